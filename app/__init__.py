@@ -1,0 +1,1 @@
+"""A lossless context engine for the DeepSeek Harness coding agent."""

@@ -1,0 +1,1 @@
+"""The process behind the shim: it replays sessions and answers with events to append."""

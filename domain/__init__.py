@@ -1,0 +1,1 @@
+"""Vocabulary and decisions. Nothing here does I/O, reads a clock or draws a random number."""

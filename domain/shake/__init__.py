@@ -1,0 +1,1 @@
+"""Shakes: what they select, what they leave behind, and their lifecycle."""

@@ -1,0 +1,1 @@
+"""Tiers: summary blocks, the rules of `compress`, and reminders."""

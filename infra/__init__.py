@@ -1,0 +1,1 @@
+"""Adapters: log files, the event store, stdio, profiles and the audit index."""

@@ -1,0 +1,1 @@
+"""Incremental folds from the host's events to state."""
