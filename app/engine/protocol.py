@@ -1,0 +1,94 @@
+"""The messages between the shim and the engine, one JSON object a line."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, TypeAdapter
+
+from dsh_ebb.domain.facts import HostFacts
+from dsh_ebb.domain.model import Frozen, Json
+from dsh_ebb.views.language import Language
+
+PROTOCOL_VERSION = 1
+
+
+class Events(Frozen):
+    """The next events of a session. `session` is the shim's own key for it."""
+
+    op: Literal["events"]
+    session: int
+    events: list[Any]
+
+
+class Close(Frozen):
+    op: Literal["close"]
+    session: int
+
+
+class Hello(Frozen):
+    op: Literal["hello"]
+    id: int
+
+
+class CheckConfig(Frozen):
+    """Asks whether a config may be saved."""
+
+    op: Literal["check"]
+    id: int
+    config: Any = None
+    language: Language = Language.EN
+
+
+class SessionRequest(Frozen):
+    id: int
+    session: int
+    config: Any = None
+    facts: HostFacts
+
+
+class Command(SessionRequest):
+    op: Literal["command"]
+    name: str
+    input: str
+    idle: bool
+    language: Language = Language.EN
+
+
+class ToolCall(SessionRequest):
+    op: Literal["tool"]
+    name: str
+    arguments: Any = None
+
+
+class BeforeStep(SessionRequest):
+    op: Literal["step"]
+
+
+class TurnStopping(SessionRequest):
+    op: Literal["stopping"]
+
+
+class RequestFailed(SessionRequest):
+    op: Literal["failure"]
+    code: str = ""
+
+
+AboutSession = Command | ToolCall | BeforeStep | TurnStopping | RequestFailed
+Request = Events | Close | Hello | CheckConfig | AboutSession
+REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="op")])
+
+
+class Reply(Frozen):
+    text: str = ""
+    error: bool = False
+    writes: list[Json] = Field(default_factory=list)
+    """Events to append in one batch. One may carry `onThrow`, in force from there on."""
+    on_unsaved: list[Json] = Field(default_factory=list)
+    """Events to append at once if the batch cannot be saved."""
+    again: bool = False
+    """Ask again once the batch is in the log."""
+    prompts: list[Json] = Field(default_factory=list)
+    """Prompts that a crash kept from the model, to go in front of this step's input."""
+    reminder: Json | None = None
+    """A message to add to this step or, when the turn is stopping, to wake the model with."""
+    retry: bool = False
+    disarm: bool = False

@@ -1,0 +1,54 @@
+// The parts of DSH that the shim uses, and the engine's reply (see `engine/protocol.py`).
+
+export interface Session {
+  header: { version: number; origin?: string }
+  /** The seq that the next event will get. */
+  seq: number
+  eventAt(seq: number): any
+  append(type: string, data: unknown, surface: object): unknown
+}
+
+export interface Agent {
+  session: Session
+  runMaintenance<T>(job: () => Promise<T>): Promise<T>
+  inject(message: object): void
+  followup(message: object): void
+}
+
+export interface Tool {
+  isConcurrencySafe(): boolean
+  output: { schema: object; render(args: unknown, value: string): object[] }
+  execute(args: unknown, call: { agent?: Agent; signal: AbortSignal }): Promise<unknown>
+}
+
+export interface Context {
+  sessions: { flush(session: Session): Promise<boolean> }
+  tools: { register(tool: Tool): void; get(name: string, agent?: Agent): Tool | undefined }
+  logger: Record<'warn' | 'error', (message: string) => void>
+  get(service: string): any
+  inject(services: string[], use: (scope: Context) => void): void
+  on(event: string, listener: (hook: any, next: () => Promise<any>) => unknown, options?: object): void
+  effect(setUp: () => () => unknown): void
+}
+
+export interface Write {
+  type: string
+  data: any
+  surfaceOp?: any
+  sourceEventSeqs?: number[]
+  onThrow?: { writes: Write[]; text: string }
+}
+
+export interface Reply {
+  seq: number
+  protocol?: number
+  text?: string
+  error?: boolean
+  writes?: Write[]
+  onUnsaved?: Write[]
+  again?: boolean
+  prompts?: object[]
+  reminder?: object
+  retry?: boolean
+  disarm?: boolean
+}

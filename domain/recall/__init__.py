@@ -1,0 +1,1 @@
+"""Recall: refs, and reading or finding what has left the surface."""
