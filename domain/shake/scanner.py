@@ -12,17 +12,20 @@ Span = tuple[int, int]
 
 _NAME = r"[^\W\d][\w.:-]*+"
 _SPACE = r"[^\S\n]"
+# The regex engine keeps a stack entry for each list marker or attribute, so their number is bounded.
+_MAX_PARTS = 256
 _LANDMARK = re.compile(r"```|~~~|<[!/\w]")
 
 # Backticks after the opening run make it inline code.
 _FENCE_OPENER = re.compile(
-    r"(?P<margin>(?>(?:[\s>]++|[-+*]\s|[0-9]{1,9}[.)]\s)*))(?P<run>`{3,}+(?!.*`)|~{3,}+)"
+    rf"(?P<margin>(?>(?:[\s>]++|[-+*]\s|[0-9]++[.)]\s){{,{_MAX_PARTS}}}))"
+    r"(?P<run>`{3,}+(?!.*`)|~{3,}+)"
 )
 _FENCE_CLOSER = re.compile(rf"\n{_SPACE}*+(?P<run>`{{3,}}+|~{{3,}}+){_SPACE}*+$", re.MULTILINE)
-_QUOTED_LINE = re.compile(rf"\n(?P<margin>(?>(?:{_SPACE}*+>)*))(?P<rest>.*)")
+_QUOTED_LINE = re.compile(rf"\n(?P<margin>(?>(?:{_SPACE}*+>){{,{_MAX_PARTS}}}))(?P<rest>.*)")
 
 _TAG_START = re.compile(rf"\s*+<(?P<name>{_NAME})(?![^\s>])")
-_OPENING_TAG = re.compile(rf"""<{_NAME}(?>(?:[^>"']++|"[^"]*+"|'[^']*+'|["'])*)(?<!/)>\s*+""")
+_OPENING_TAG = re.compile(rf"""<{_NAME}(?>(?:[^>"']++|"[^"]*+"|'[^']*+'|["']){{,{_MAX_PARTS}}})(?<!/)>\s*+""")
 _CLOSING_TAG = re.compile(rf"(?P<indent>\s*+)</(?P<name>{_NAME})\s*+>\s*+")
 _HTML_VOID_TAGS = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source")
 
