@@ -3,6 +3,7 @@
 from dsh_ebb.testbed.driver import HostError, emit, filler
 from dsh_ebb.testbed.host import Host, plugin_row
 from dsh_ebb.testbed.model import ScriptedModel
+from dsh_ebb.testbed.synthetic import generate
 from dsh_ebb.testbed.wire import OVERFLOW, Call, Failure, Reply, Request
 
 __all__ = [
@@ -16,5 +17,6 @@ __all__ = [
     "ScriptedModel",
     "emit",
     "filler",
+    "generate",
     "plugin_row",
 ]

@@ -11,6 +11,8 @@ from dsh_ebb.domain.model import Json
 from dsh_ebb.testbed.wire import compact
 
 MAX_PROJECT_NAME = 251
+DELIVERY = "session-log-deepseek/delivery-accepted"
+"""Says how much of the log was uploaded. It has to name the session that holds it."""
 
 
 def log_path(home: Path, session: str, cwd: Path | str, *, compressed: bool) -> Path:
@@ -28,20 +30,18 @@ def write_log(
     compressed: bool = False,
     header: Json | None = None,
 ) -> Path:
-    """Store `rows`, which are events. `header` adds fields, such as a fork's `isSeeded`."""
-    defaults = {
-        "type": "session",
-        "version": LOG_FORMAT,
-        "createdAt": 0,
-        "isSeeded": False,
-        "delegationDepth": 0,
-    }
-    first_row = defaults | (header or {}) | {"id": session, "cwd": str(cwd)}
+    """Store `rows`, which are the events of any session, under this id. `header` adds fields."""
+    first_row = {"type": "session", "version": LOG_FORMAT, "createdAt": 0, "isSeeded": False}
+    first_row |= {"delegationDepth": 0, **(header or {}), "id": session, "cwd": str(cwd)}
     # Like the host: the header has a frame to itself, and a frame ends where a step is about to start.
     batches: list[list[Json]] = [[first_row], []]
     for row in rows:
         if row["type"] == "step/start":
             batches.append([])
+        elif row["type"] == "session/end-seed" and row["data"].get("inherited"):
+            first_row["isSeeded"] = True
+        elif row["type"] == DELIVERY:
+            row = row | {"data": row["data"] | {"sessionId": session}}
         batches[-1].append(row)
     path = log_path(home, session, cwd, compressed=compressed)
     path.parent.mkdir(parents=True, exist_ok=True)
