@@ -6,6 +6,7 @@ from dsh_ebb.domain.log.events import EVENT_TYPES, RECORD_PREFIX
 from dsh_ebb.domain.model import Json
 from dsh_ebb.engine.protocol import PROTOCOL_VERSION
 from dsh_ebb.engine.tool_specs import PROMPT, TOOLS, tool_schema
+from dsh_ebb.shim.card import build_card
 from dsh_ebb.views.config_faults import allowed_values, setting_schemas
 from dsh_ebb.views.language import Language
 
@@ -64,6 +65,7 @@ def build_manifest() -> Json:
         "prompt": PROMPT,
         "phrases": PHRASES,
         "settings": [_setting(name, schema) for name, schema in setting_schemas().items()],
+        "card": build_card(),
     }
 
 
