@@ -1,0 +1,4 @@
+- insert:
+    - id: dsh-ebb
+      name: dsh-ebb
+      config: {}

@@ -1,0 +1,34 @@
+// The bundle's entry: the plugin, plus what its settings card in the web app needs from the host.
+import z from '@deepseek-ai/schemastery'
+import manifest from './manifest.json' with { type: 'json' }
+import { start } from './plugin.mjs'
+import { causeOf } from './writer.mjs'
+
+export { inject, name } from './plugin.mjs'
+
+// Any config is let in. One that failed a schema here would unload the plugin, and recall with it.
+// `volatile` makes it editable, and has a saved change apply without a restart.
+export const Config = z.any().default({}).volatile()
+
+/** @param {import('./types.js').Context} ctx @param {{ get(): unknown }} config */
+export async function apply(ctx, config) {
+  const { engine } = await start(ctx, () => config.get())
+
+  /** Asks the engine what is wrong with a config. @param {Request} request */
+  async function check(request) {
+    const { config, language } = /** @type {{ config: unknown, language: string }} */ (await request.json())
+    const answer = await engine.ask({ op: 'check', config, language }).then(
+      ({ text }) => ({ faults: text ? text.split('\n') : [] }),
+      error => ({ faults: [], engineDown: causeOf(error) }))
+    return Response.json(answer)
+  }
+
+  // The host lets only its signed-in owner reach these routes.
+  ctx.inject(['connection'], scope => {
+    /** @param {string} method @param {string} name @param {(request: Request) => Promise<Response>} fetch */
+    const route = (method, name, fetch) =>
+      scope.get('connection').fetch.register({ path: `/api/dsh-ebb/${name}`, methods: [method], requestBody: 'buffered', fetch })
+    route('GET', 'manifest', async () => Response.json(manifest))
+    route('POST', 'check', check)
+  })
+}
