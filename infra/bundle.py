@@ -12,11 +12,15 @@ SHIM_FOLDER = Path(__file__).parents[1] / "shim"
 _HOST_SUFFIXES = (".mjs", ".js", ".json", ".yml", ".svg")
 
 
-def bundle_files(python: Path) -> dict[str, bytes]:
-    """The content of each file of a copy whose engine runs on `python`, by its relative path."""
+def shim_files() -> dict[str, bytes]:
+    """The content of each file that DSH needs, by its relative path."""
     files = sorted(file for file in SHIM_FOLDER.rglob("*") if file.suffix in _HOST_SUFFIXES)
-    contents = {file.relative_to(SHIM_FOLDER).as_posix(): file.read_bytes() for file in files}
-    return contents | {ENGINE_RECORD: json.dumps({"python": str(python)}).encode()}
+    return {file.relative_to(SHIM_FOLDER).as_posix(): file.read_bytes() for file in files}
+
+
+def bundle_files(python: Path) -> dict[str, bytes]:
+    """The files of a copy whose engine runs on `python`."""
+    return shim_files() | {ENGINE_RECORD: json.dumps({"python": str(python)}).encode()}
 
 
 def write_files(folder: Path, contents: dict[str, bytes]) -> None:

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from dsh_ebb.domain.errors import RefusedError
 from dsh_ebb.domain.model import Json
 from dsh_ebb.domain.settings import Settings
-from dsh_ebb.infra.bundle import PACKAGE, write_atomically
+from dsh_ebb.infra.bundle import PACKAGE
 from dsh_ebb.infra.home import Home
 from dsh_ebb.infra.profile_patch import Expression, PatchFile, plain
 
@@ -37,12 +37,30 @@ class Row:
 
     id: str | None
     name: str
-    package: str | None
     options: Json
     bundle: str | None
     """The bundle that inserted it, if one did."""
+    inserted_in: Path
+    base: Path
+    """The profile's folder, from which a package name is looked up."""
     last_mention: tuple[PatchFile, Json]
     """The entry or patch that has the last word on it, and the file that holds that."""
+
+    @property
+    def folder(self) -> Path | None:
+        """The package that holds the row's module, be that named, a path or a file URL."""
+        module = url2pathname(urlsplit(self.name).path) if self.name.startswith("file:") else self.name
+        if not module.startswith(".") and not Path(module).is_absolute():
+            parts = module.split("/")[: 2 if module.startswith("@") else 1]
+            candidates = [self.base.joinpath("node_modules", *parts)]
+        else:
+            path = (self.inserted_in.parent / module).resolve()
+            candidates = [path, *path.parents]
+        return next((folder for folder in candidates if (folder / "package.json").is_file()), None)
+
+    @property
+    def package(self) -> str:
+        return str(read_json(self.folder / "package.json").get("name")) if self.folder else self.name
 
     @property
     def enabled(self) -> bool:
@@ -56,14 +74,14 @@ class Row:
 
 
 class Profile:
-    """Changes stay in memory until `save`. A shipped profile that DSH has not made yet reads as new."""
+    """Changes stay in memory; `render` gives the files. A profile yet to be made reads as new."""
 
     def __init__(self, home: Home, name: str) -> None:
         self.name = name
         self.folder = home.profile_folder(name)
-        self._manifest_path = self.folder / "package.json"
-        self.exists = self._manifest_path.exists()
-        self._manifest = read_json(self._manifest_path) if self.exists else self._new_manifest()
+        self.manifest_path = self.folder / "package.json"
+        self.exists = self.manifest_path.exists()
+        self._manifest = read_json(self.manifest_path) if self.exists else self._new_manifest()
         self.dependencies: dict[str, str] = self._member(dict, "dependencies")
         self.bundles: list[str] = self._member(list, "dsh", "profile", "bundles")
         self.patch_file = PatchFile(self.folder / _PATCH_FILE)
@@ -78,7 +96,7 @@ class Profile:
         for bundle, file in self._layers():
             for patch in file.patches:
                 if patch.get("insert"):
-                    rows += _inserted(patch["insert"], bundle, file)
+                    rows += self._inserted(patch["insert"], bundle, file)
                     continue
                 target = next((row for row in reversed(rows) if row.id and row.id == patch.get("id")), None)
                 if target and patch.get("name", target.name) == target.name:
@@ -97,19 +115,18 @@ class Profile:
         ]
         return (mentions[-1]["config"] if mentions else None) or {}
 
-    def save(self) -> None:
-        """Write what changed. The manifest goes last, as it is what makes DSH load a bundle."""
+    def render(self) -> dict[Path, bytes]:
+        """The files to write, in order. The manifest goes last, as it is what makes DSH load a bundle."""
         files = (self.patch_file, self.home_patch_file)
         contents = {file.path: file.render() for file in files if file.changed}
         if not self.exists:
             contents.setdefault(self.patch_file.path, self.patch_file.render())
             workspace = self.folder / "pnpm-workspace.yaml"
             contents[workspace] = workspace.read_bytes() if workspace.exists() else _PNPM_WORKSPACE
-        contents[self._manifest_path] = (
+        contents[self.manifest_path] = (
             f"{json.dumps(self._manifest, indent=2, ensure_ascii=False)}\n".encode()
         )
-        for path, content in contents.items():
-            write_atomically(path, content)
+        return contents
 
     def _layers(self) -> Iterator[tuple[str | None, PatchFile]]:
         for bundle in self.bundles:
@@ -122,6 +139,14 @@ class Profile:
             yield from ((bundle, file) for file in files)
         yield None, self.patch_file
         yield None, self.home_patch_file
+
+    def _inserted(self, entries: list[Json], bundle: str | None, file: PatchFile) -> Iterator[Row]:
+        for entry in entries:
+            name = str(entry.get("name", ""))
+            row = Row(entry.get("id"), name, dict(entry), bundle, file.path, self.folder, (file, entry))
+            yield row
+            if entry.get("group") and isinstance(row.config, list) and row.enabled:
+                yield from self._inserted(row.config, bundle, file)
 
     def _new_manifest(self) -> Json:
         if self.name not in _SHIPPED_PROFILES:
@@ -142,7 +167,7 @@ class Profile:
             expected = kind if key == keys[-1] else dict
             member = member.setdefault(key, expected())
             if not isinstance(member, expected):
-                raise RefusedError(f"{key!r} in {self._manifest_path} has the wrong type; fix or remove it.")
+                raise RefusedError(f"{key!r} in {self.manifest_path} has the wrong type; fix or remove it.")
         return member
 
 
@@ -170,23 +195,3 @@ def read_json(path: Path) -> Json:
     if not isinstance(content, dict):
         raise RefusedError(f"{path} must hold a JSON object; fix it and try again.")
     return content
-
-
-def _inserted(entries: list[Json], bundle: str | None, file: PatchFile) -> Iterator[Row]:
-    for entry in entries:
-        name = str(entry.get("name", ""))
-        row = Row(entry.get("id"), name, _package(name, file.path.parent), dict(entry), bundle, (file, entry))
-        yield row
-        if entry.get("group") and isinstance(row.config, list) and row.enabled:
-            yield from _inserted(row.config, bundle, file)
-
-
-def _package(module: str, base: Path) -> str | None:
-    """The package that a row's module belongs to, be it named, a path or a file URL."""
-    if module.startswith("file:"):
-        module = url2pathname(urlsplit(module).path)
-    if not module.startswith(".") and not Path(module).is_absolute():
-        return "/".join(module.split("/")[: 2 if module.startswith("@") else 1])
-    path = (base / module).resolve()
-    manifests = (folder / "package.json" for folder in (path, *path.parents))
-    return next((read_json(manifest).get("name") for manifest in manifests if manifest.is_file()), None)

@@ -36,6 +36,14 @@ def plain(node: Any) -> Any:
     return next((kind(node) for kind in (int, float, str) if isinstance(node, kind)), node)
 
 
+def without_expressions(config: Any) -> Any:
+    """A plain config less the settings that only DSH can evaluate."""
+    if not isinstance(config, dict):
+        return {} if isinstance(config, Expression) else config
+    kept = {key: value for key, value in config.items() if not isinstance(value, Expression)}
+    return {key: without_expressions(value) for key, value in kept.items()}
+
+
 class PatchFile:
     """Change `patches` in place, then write what `render` gives. A missing file reads as empty."""
 
@@ -50,8 +58,19 @@ class PatchFile:
     def changed(self) -> bool:
         return bool(plain(self.patches) != self._as_read)
 
-    def remove(self, patch: Json) -> None:
-        self.patches = [other for other in self.patches if other is not patch]
+    def patches_of(self, row_id: str) -> list[Json]:
+        return [patch for patch in self.patches if patch.get("id") == row_id]
+
+    def remove_rows(self, *row_ids: str) -> None:
+        """Remove the entries that insert these rows, and the patches that change them."""
+        for patch in list(self.patches):
+            entries = patch.get("insert") or [patch]
+            doomed = [index for index, entry in enumerate(entries) if entry.get("id") in row_ids]
+            if len(doomed) == len(entries):
+                self.patches = [other for other in self.patches if other is not patch]
+                continue
+            for index in reversed(doomed):
+                del entries[index]
 
     def render(self) -> bytes:
         # ruamel.yaml alone would indent the whole file anew, and drop the comment after a removed patch.
