@@ -132,7 +132,8 @@ export async function start(ctx, currentConfig) {
           handler: (/** @type {any} */ call) => runCommand(name, call),
         }))
     let withdrawals = register()
-    scope.on('loader/volatile-update', () => {
+    scope.on('settings/document-updated', row => {
+      if (row !== name && row !== 'locale') return
       for (const withdraw of withdrawals) withdraw()
       withdrawals = register()
     })
