@@ -16,6 +16,8 @@ from dsh_ebb.domain.errors import RefusedError
 from dsh_ebb.domain.model import Json
 
 _EMPTY = b"[]\n"
+# The offset that nested lists need also moves the outermost one.
+_RUAMEL_INDENT = b"  "
 
 
 class Expression(str):
@@ -51,6 +53,12 @@ class PatchFile:
         self.path = path
         self._stored = path.read_bytes() if path.exists() else _EMPTY
         self._parsed = self._parse(self._stored)
+        text = self._stored.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n"
+        # ruamel.yaml alone would indent the whole file anew, and treat the comment above a patch as part of
+        # the patch before. So it gets the patches without those comments, and writes only the changed ones.
+        self._head, self._indent, self._pieces = _split(text, self._parsed)
+        if sources := b"".join(source for source, _ in self._pieces):
+            self._parsed = self._parse(_move(sources, self._indent, _RUAMEL_INDENT))
         self._as_read = plain(self._parsed)
         self.patches: list[Json] = list(self._parsed)
 
@@ -73,32 +81,29 @@ class PatchFile:
                 del entries[index]
 
     def render(self) -> bytes:
-        # ruamel.yaml alone would indent the whole file anew, and drop the comment after a removed patch.
-        head, indent, pieces = self._split(self._stored.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n"))
         unwritten = {id(patch): patch for patch in self.patches}
-        text = head
-        for patch, as_read, (source, comments) in zip(self._parsed, self._as_read, pieces, strict=True):
+        text = self._head
+        for patch, as_read, (source, comments) in zip(self._parsed, self._as_read, self._pieces, strict=True):
             if unwritten.pop(id(patch), None) is not None:
-                text += source if source and plain(patch) == as_read else _dump(patch, indent)
+                text += source if source and plain(patch) == as_read else self._dump(patch)
             text += comments
-        text += b"".join(_dump(patch, indent) for patch in unwritten.values()) if self.patches else _EMPTY
-        if plain(self._parse(text)) != plain(self.patches):
+        text += b"".join(map(self._dump, unwritten.values())) if self.patches else _EMPTY
+        if not self._reads_back(text):
             raise RefusedError(f"{self.path} cannot be edited safely; write it as a plain YAML list.")
         if b"\r\n" in self._stored:
             text = text.replace(b"\n", b"\r\n")
         return BOM_UTF8 + text if self._stored.startswith(BOM_UTF8) else text
 
-    def _split(self, text: bytes) -> tuple[bytes, bytes, list[tuple[bytes, bytes]]]:
-        """What precedes the list, its indent, and each patch's own lines with the comments after them."""
-        text = text.removesuffix(b"\n") + b"\n"
-        if self._parsed.fa.flow_style() or not self._parsed:
-            # Nothing can follow `[...]`, so its patches are written anew, below the comments around it.
-            before = b"".join(text.splitlines(keepends=True)[: self._parsed.lc.line])
-            return before + _cut_comments(text)[1], b"", [(b"", b"")] * len(self._parsed)
-        indent = b" " * self._parsed.lc.col
-        starts = [dash.start() for dash in re.finditer(rb"(?m)^" + indent + rb"-\s", text)]
-        pieces = [_cut_comments(text[start:end]) for start, end in pairwise([*starts, len(text)])]
-        return text[: starts[0]], indent, pieces
+    def _reads_back(self, text: bytes) -> bool:
+        try:
+            return bool(plain(self._parse(text)) == plain(self.patches))
+        except RefusedError:
+            return False
+
+    def _dump(self, patch: Json) -> bytes:
+        stream = BytesIO()
+        _yaml().dump([patch], stream)
+        return _move(stream.getvalue(), _RUAMEL_INDENT, self._indent)
 
     def _parse(self, content: bytes) -> Any:
         try:
@@ -127,17 +132,26 @@ def _yaml() -> YAML:
     return yaml
 
 
-def _dump(patch: Json, indent: bytes) -> bytes:
-    stream = BytesIO()
-    _yaml().dump([patch], stream)
-    # The offset of nested lists also moves the outermost one.
-    return re.sub(rb"(?m)^  ", indent, _cut_comments(stream.getvalue())[0])
+def _move(text: bytes, old_indent: bytes, new_indent: bytes) -> bytes:
+    return re.sub(rb"(?m)^" + old_indent + rb"(?=.)", new_indent, text)
 
 
-def _cut_comments(text: bytes) -> tuple[bytes, bytes]:
-    """Parts a text from the comments and blank lines at its end."""
+def _split(text: bytes, patches: Any) -> tuple[bytes, bytes, list[tuple[bytes, bytes]]]:
+    """What precedes the list, its indent, and each patch's own lines with the comments after them."""
+    if patches.fa.flow_style() or not patches:
+        # Nothing can follow `[...]`, so its patches are written anew, below the comments around it.
+        before = b"".join(text.splitlines(keepends=True)[: patches.lc.line])
+        return before + _cut_comments(text, b"")[1], b"", [(b"", b"")] * len(patches)
+    indent = b" " * patches.lc.col
+    starts = [dash.start() for dash in re.finditer(rb"(?m)^" + indent + rb"-\s", text)]
+    pieces = [_cut_comments(text[start:end], indent) for start, end in pairwise([*starts, len(text)])]
+    return text[: starts[0]], indent, pieces
+
+
+def _cut_comments(text: bytes, indent: bytes) -> tuple[bytes, bytes]:
+    """Part a patch from the comments and blank lines after it. A `#` further in may be a string's text."""
     lines = text.splitlines(keepends=True)
     end = len(lines)
-    while end and lines[end - 1].strip()[:1] in (b"", b"#"):
+    while end and re.match(rb"\s*$| {0,%d}#" % (len(indent) + 2), lines[end - 1]):
         end -= 1
     return b"".join(lines[:end]), b"".join(lines[end:])

@@ -1,0 +1,15 @@
+import pytest
+
+from dsh_ebb import install
+from dsh_ebb.infra.home import Home
+
+
+@pytest.fixture
+def home(tmp_path):
+    return Home(tmp_path / "家 home")
+
+
+@pytest.fixture
+def skip_engine_start(monkeypatch):
+    """Tests of the files alone need not wait for an engine to start at each install."""
+    monkeypatch.setattr(install, "engine_protocol", lambda command: 1)
