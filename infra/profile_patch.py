@@ -53,7 +53,7 @@ class PatchFile:
         self.path = path
         self._stored = path.read_bytes() if path.exists() else _EMPTY
         self._parsed = self._parse(self._stored)
-        text = self._stored.removeprefix(BOM_UTF8).replace(b"\r\n", b"\n").removesuffix(b"\n") + b"\n"
+        text = b"".join(line + b"\n" for line in self._stored.removeprefix(BOM_UTF8).splitlines())
         # ruamel.yaml alone would indent the whole file anew, and treat the comment above a patch as part of
         # the patch before. So it gets the patches without those comments, and writes only the changed ones.
         self._head, self._indent, self._pieces = _split(text, self._parsed)
