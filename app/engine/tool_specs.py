@@ -36,7 +36,7 @@ class ShakeRead(Tool):
     """Read back, page by page, text that was removed from this conversation. Returns JSON; while done is
     false, continue from nextOffset."""
 
-    ref: str = Field(description="A whole ref, such as shake:2:0123456789ab.")
+    ref: str = Field(description="A whole ref, starting with shake:")
     offset: int = Field(default=0, ge=0, le=MAX_SAFE_INTEGER, description="Start, in code points.")
     limit: int = Field(default=0, ge=1, description="Page size, in code points.")
 

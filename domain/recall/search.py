@@ -1,3 +1,95 @@
+"""Literal, case-insensitive search over what has left the surface. A plain scan is fast enough."""
+
+import json
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from dsh_ebb.domain.errors import RefusedError
+from dsh_ebb.domain.log import sources
+from dsh_ebb.domain.log.nodes import Node, Part
+from dsh_ebb.domain.model import Frozen
+from dsh_ebb.domain.recall.index import RecallIndex
+from dsh_ebb.domain.recall.reading import label_of
+from dsh_ebb.domain.text import encode, one_line
+from dsh_ebb.domain.tools import OUR_TOOLS
+
 DEFAULT_HITS = 10
 MAX_HITS = 50
 MAX_QUERY = 1000
+_CONTEXT = 60
+_SNIPPET = 200
+_NOT_CONVERSATION = sources.STAND_INS | {sources.DSH_SHAKE_CONTROL}
+
+
+class Hit(Frozen):
+    """The first match in one text. Reading `ref` from `offset` starts at the match."""
+
+    ref: str
+    offset: int
+    turn: int
+    kind: str
+    matches: int
+    snippet: str
+
+
+class Hits(Frozen):
+    hits: list[Hit]
+    more: bool
+
+
+def search(index: RecallIndex, query: str, limit: int = DEFAULT_HITS, skip: int = 0) -> Hits:
+    if not query.strip() or len(query) > MAX_QUERY:
+        raise RefusedError(f"Give a query of 1 to {MAX_QUERY} characters that is not blank.")
+    found = list(islice(_hits(index, query), skip, skip + limit + 1))
+    return Hits(hits=found[:limit], more=len(found) > limit)
+
+
+class _Needle:
+    def __init__(self, *spellings: str) -> None:
+        unique = set(spellings)
+        self.pattern = re.compile("|".join(map(re.escape, unique)), re.IGNORECASE)
+        # Bytes fold only ASCII, so a query with other cased letters is sifted by its longest caseless run.
+        self._sieves = {encode(max(_runs_without_foreign_case(text), key=len)).lower() for text in unique}
+
+    def may_be_in(self, data: bytes) -> bool:
+        lowered = data.lower()
+        return any(map(lowered.__contains__, self._sieves))
+
+
+def _runs_without_foreign_case(text: str) -> list[str]:
+    return "".join(char if char.isascii() or char.lower() == char.upper() else "\0" for char in text).split(
+        "\0"
+    )
+
+
+def _hits(index: RecallIndex, query: str) -> Iterator[Hit]:
+    in_text = _Needle(query)
+    # Arguments are logged as JSON, where quotes, backslashes and line breaks are escaped.
+    in_json = _Needle(query, json.dumps(query)[1:-1], json.dumps(query, ensure_ascii=False)[1:-1])
+    matched: set[Node] = set()
+    for node in sorted(index.removed, key=lambda node: (-node.turn, -node.original.seq, node.seq)):
+        repeats_a_hit = node.first_logged in matched
+        if repeats_a_hit or node.is_placeholder or node.source_kind in _NOT_CONVERSATION:
+            continue
+        for part in node.parts:
+            needle = in_json if part.tool else in_text
+            if needle.may_be_in(part.data) and (hit := _hit(node, part, needle)):
+                matched.add(node)
+                yield hit
+
+
+def _hit(node: Node, part: Part, needle: _Needle) -> Hit | None:
+    if (part.tool or node.tool) in OUR_TOOLS:
+        return None
+    text = part.text
+    if not (first := needle.pattern.search(text)):
+        return None
+    return Hit(
+        ref=part.ref,
+        offset=first.start(),
+        turn=node.turn,
+        kind=label_of(node, part),
+        matches=sum(1 for _ in needle.pattern.finditer(text, first.start())),
+        snippet=one_line(text[max(0, first.start() - _CONTEXT) : first.end() + 2 * _CONTEXT], _SNIPPET),
+    )

@@ -1,0 +1,98 @@
+"""What a tool call was about and how it ended, in few words and with none of its content."""
+
+import json
+import re
+from collections.abc import Sequence
+
+from dsh_ebb.domain.log.nodes import Coverage, Node, Part
+from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.text import one_line
+from dsh_ebb.domain.tools import EXIT_PLAN_MODE, SKILL, TODO_WRITE
+
+MAX_ARGUMENT = 80
+_PATH_KEYS = ("file_path", "path", "filePath", "filename")
+_LEADING_KEYS = ("command", "cmd", "pattern", "url", "query", "ref")
+_CHANGE_OF_FOLDER = re.compile(r"""\s*cd\s+(?:"[^"\n]*"|'[^'\n]*'|[^\s;&]+)\s*(?:&&|;|\n)\s*(?=\S)""")
+# The shell tools report a failed command as a success that ends with one of these markers.
+_FAILED_COMMAND = re.compile(
+    rb"\[(?:(?:Command finished with )?exit code:? -?[1-9]\d*|(?:shell )?killed by signal: \w+"
+    rb"|timed out after \d+ms|Command timed out or OOM)\]\s*\Z"
+)
+_PLAN_DISMISSED = b"The user dismissed"
+
+
+def describe_call(call: Part) -> str:
+    """The tool and its main argument: a path, command, pattern or URL."""
+    return f"{one_line(call.tool, MAX_ARGUMENT)} {_main_argument(_arguments(call))}".rstrip()
+
+
+def describe_outcomes(assistant: Node) -> list[str]:
+    """One phrase for each call of a step."""
+    failed = {result.call for result in assistant.results if has_failed(result)}
+    return [describe_call(call) + (" (failed)" if call in failed else "") for call in assistant.calls]
+
+
+def has_failed(result: Node) -> bool:
+    return result.is_error or any(_FAILED_COMMAND.search(part.data[-80:]) for part in result.parts[-1:])
+
+
+def approves_plan(result: Node) -> bool:
+    dismissed = any(part.data.startswith(_PLAN_DISMISSED) for part in result.parts)
+    return result.tool == EXIT_PLAN_MODE and not result.is_error and not dismissed
+
+
+def coverage_of(span: Sequence[Node]) -> Coverage:
+    covers = [node.coverage for node in span if node.coverage]
+    originals = [node.original for node in span if not node.coverage]
+    turns = [node.turn for node in span] + [cover.first_turn for cover in covers]
+    seqs = [node.seq for node in originals] + [seq for c in covers for seq in (c.first_seq, c.last_seq)]
+    held = [name for cover in covers for name in cover.held] + list(filter(None, map(_held_by, originals)))
+    return Coverage(
+        first_turn=min(turns),
+        last_turn=max(turns),
+        first_seq=min(seqs),
+        last_seq=max(seqs),
+        messages=len(originals) + sum(cover.messages for cover in covers),
+        images=sum(len(node.images) for node in originals if node.attachments)
+        + sum(c.images for c in covers),
+        held=tuple(dict.fromkeys(held)),
+    )
+
+
+def _held_by(node: Node) -> str:
+    if node.skill:
+        return f"skill {one_line(node.skill, 40)}"
+    if node.call is None or node.is_error:
+        return ""
+    if node.call.tool == SKILL:
+        return f"skill {one_line(str(_arguments(node.call).get('name', '')), 40)}".rstrip()
+    if node.call.tool == EXIT_PLAN_MODE:
+        return "plan" if approves_plan(node) else ""
+    return "to-do list" if node.call.tool == TODO_WRITE else ""
+
+
+def _arguments(call: Part) -> Json:
+    try:
+        arguments = json.loads(call.text)
+    except (ValueError, RecursionError):
+        return {}  # The model wrote them, so they need not be JSON.
+    return arguments if isinstance(arguments, dict) else {}
+
+
+def _main_argument(arguments: Json) -> str:
+    action, path = _first_line(arguments, _LEADING_KEYS), _first_line(arguments, _PATH_KEYS)
+    action = one_line(action, MAX_ARGUMENT)
+    room = MAX_ARGUMENT - len(action) - bool(action)
+    if len(path) > room:
+        # The end of a path says the most.
+        path = "…" + path[1 - room :] if room > 20 else ""
+    return one_line(f"{action} {path}", MAX_ARGUMENT) if path else action
+
+
+def _first_line(arguments: Json, keys: tuple[str, ...]) -> str:
+    for key in keys:
+        if isinstance(value := arguments.get(key), str):
+            # Later lines may be a here-document, which is file content.
+            skipped = _CHANGE_OF_FOLDER.match(value)
+            return value[skipped.end() if skipped else 0 :].lstrip().partition("\n")[0]
+    return ""

@@ -1,0 +1,33 @@
+"""Event types that DSH 0.2.1 knows and we do not read. Any other must be marked ignorable."""
+
+_NAMES_BY_FAMILY = {
+    "agent-preset": "selected",
+    "approval": "asked decided policy",
+    "assistant": "attempt",
+    "command": "done run",
+    "deliverables": "presented",
+    "feedback": "message-delete message-put record",
+    "goal": "change",
+    "hook": "invoked result",
+    "job": "registered settled",
+    "llm": "retry retry-started",
+    "model": "selection",
+    "permission": "preset",
+    "plan": "mode",
+    "sandbox": "mode",
+    "schedule": "change",
+    "session": "title title-llm-request",
+    "session-log-deepseek": "delivery-accepted",
+    "subagent": "catalog descriptor model-selection-policy",
+    "team": "member message/delivered message/queued task",
+    "todo": "write",
+    "tool": "ptc-dispatch-start",
+    "tool-workflow": "agent-end agent-start run-end run-start",
+    "web": "deepseek-search-llm-request",
+    "working-directory": "change",
+    "workspace": "changes",
+}
+
+OTHER_HOST_TYPES = frozenset(
+    f"{family}/{name}" for family, names in _NAMES_BY_FAMILY.items() for name in names.split()
+)

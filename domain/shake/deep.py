@@ -1,0 +1,133 @@
+"""A deep shake: each run of whole old steps becomes one excerpt.
+
+An excerpt keeps the assistant's visible words and one line for each call. When excerpts
+themselves grow too large, the oldest collapse into a single line.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from dsh_ebb.domain.calls import describe_outcomes
+from dsh_ebb.domain.history import read_hint
+from dsh_ebb.domain.log import sources
+from dsh_ebb.domain.log.digests import checksum_of, ref_of
+from dsh_ebb.domain.log.events import Role
+from dsh_ebb.domain.log.nodes import Node, digest_of_span, digest_of_step
+from dsh_ebb.domain.log.prices import text_tokens
+from dsh_ebb.domain.log.surface import Surface
+from dsh_ebb.domain.shake import plain
+from dsh_ebb.domain.shake.cuts import Cut
+from dsh_ebb.domain.shake.orders import Policy, Region, Whole
+from dsh_ebb.domain.shake.placeholders import with_regions_removed
+from dsh_ebb.domain.shake.protections import Protections
+
+
+@dataclass(slots=True)
+class _Unit:
+    """A step with its lines in an excerpt, or an earlier excerpt, which has none."""
+
+    nodes: list[Node]
+    whole: Whole
+    lines: str | None
+    regions: list[Region]
+
+    @property
+    def tokens(self) -> int:
+        return self.nodes[0].tokens if self.lines is None else text_tokens(self.lines)
+
+
+def plan(surface: Surface, policy: Policy, excerpt_limit: int | None = None) -> list[Cut]:
+    units = list(_units(surface, policy))
+    oldest = 0 if excerpt_limit is None else _count_to_collapse(units, excerpt_limit)
+    return _collapses(units[:oldest]) + _excerpts(units[oldest:])
+
+
+def recheck(
+    surface: Surface, policy: Policy, steps: Iterable[Whole], collapsed: Iterable[Whole]
+) -> list[Cut]:
+    """The frozen steps and excerpts that are still on the surface, unchanged and unprotected."""
+    units = list(_units(surface, policy))
+
+    def among(frozen: Iterable[Whole]) -> list[_Unit]:
+        checksums = {whole.checksum for whole in frozen}
+        return [unit for unit in units if unit.whole.checksum in checksums]
+
+    return _collapses(among(collapsed)) + _excerpts(among(steps))
+
+
+def _units(surface: Surface, policy: Policy) -> Iterator[_Unit]:
+    protections = Protections(surface, policy)
+    for node in surface:
+        if node.role is Role.ASSISTANT:
+            nodes = _whole_step(node)
+            if nodes and not any(member.attachments or protections.of(member) for member in nodes):
+                yield _step_unit(nodes, policy)
+        elif node.source_kind in sources.EXCERPTS and not protections.of(node):
+            yield _Unit([node], Whole(message=node.message_id, checksum=checksum_of(node.digest)), None, [])
+
+
+def _whole_step(assistant: Node) -> list[Node]:
+    nodes = [assistant]
+    while (following := nodes[-1].after) and following.caller is assistant:
+        nodes.append(following)
+    return nodes if len(nodes) - 1 == len(assistant.calls) else []
+
+
+def _step_unit(nodes: list[Node], policy: Policy) -> _Unit:
+    assistant = nodes[0]
+    digest = digest_of_step(assistant)
+    # Whatever a plain shake would remove from the words, a deep one removes too.
+    regions = plain.regions_of(assistant, policy)
+    lines = [with_regions_removed(part, regions) for part in assistant.parts if part.kind == "text"]
+    actions = describe_outcomes(assistant) or ["reasoning"][: len(assistant.parts) - len(lines)]
+    lines += [f"- {action} → {ref_of(digest)}" for action in actions]
+    whole = Whole(message=assistant.message_id, checksum=checksum_of(digest))
+    return _Unit(nodes, whole, "\n".join(filter(str.strip, lines)), regions)
+
+
+def _count_to_collapse(units: list[_Unit], limit: int) -> int:
+    """Past the limit, go down to half of it, so that collapsing stays rare."""
+    remaining = sum(unit.tokens for unit in units)
+    if remaining <= limit:
+        return 0
+    for count, unit in enumerate(units):
+        if remaining <= limit // 2:
+            return count
+        remaining -= unit.tokens
+    return len(units)
+
+
+def _runs(units: list[_Unit]) -> list[list[_Unit]]:
+    """Neighbours within one turn, so that `compress` can still cut at every turn."""
+    runs: list[list[_Unit]] = []
+    for unit in units:
+        last = runs[-1][-1].nodes[-1] if runs else None
+        if last and last.after is unit.nodes[0] and last.turn == unit.nodes[0].turn:
+            runs[-1].append(unit)
+        else:
+            runs.append([unit])
+    return runs
+
+
+def _excerpts(units: list[_Unit]) -> list[Cut]:
+    cuts = []
+    for run in _runs([unit for unit in units if unit.lines is not None]):
+        body = "\n".join(unit.lines for unit in run if unit.lines)
+        cut = Cut.excerpt(_span(run), body, [region for unit in run for region in unit.regions])
+        cut.steps = tuple(unit.whole for unit in run)
+        cuts.append(cut)
+    return [cut for cut in cuts if cut.freed > 0]
+
+
+def _collapses(units: list[_Unit]) -> list[Cut]:
+    cuts = []
+    for run in _runs(units):
+        span = _span(run)
+        cut = Cut.excerpt(span, f"Older steps, in outline: {read_hint(ref_of(digest_of_span(span)))}", [])
+        cut.collapsed = tuple(unit.whole for unit in run)
+        cuts.append(cut)
+    return [cut for cut in cuts if cut.freed > 0]
+
+
+def _span(run: list[_Unit]) -> list[Node]:
+    return [node for unit in run for node in unit.nodes]

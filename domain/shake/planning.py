@@ -1,0 +1,86 @@
+"""From a selection to a scheduled shake, and from a scheduled shake to the batch that runs it."""
+
+from dataclasses import dataclass
+
+from dsh_ebb.domain.log.surface import Surface
+from dsh_ebb.domain.log.writes import Batch, OnThrow
+from dsh_ebb.domain.settings import Settings
+from dsh_ebb.domain.shake import deep, dsh_shake, plain
+from dsh_ebb.domain.shake.aggregate import Order, Phase, Shake
+from dsh_ebb.domain.shake.cuts import Cut, total_freed
+from dsh_ebb.domain.shake.events import Completed, Failed, Scheduled, Started
+from dsh_ebb.domain.shake.orders import Mode, Policy, Region, Trigger
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    mode: Mode
+    policy: Policy
+    cuts: list[Cut]
+
+    @property
+    def freed(self) -> int:
+        return total_freed(self.cuts)
+
+    def scheduled(self, shake_id: str, trigger: Trigger) -> Scheduled:
+        return Scheduled(
+            id=shake_id,
+            mode=self.mode,
+            trigger=trigger,
+            policy=self.policy,
+            expected_tokens=self.freed,
+            regions=tuple(region for cut in self.cuts if self.mode is Mode.PLAIN for region in cut.regions),
+            steps=tuple(step for cut in self.cuts for step in cut.steps),
+            collapsed=tuple(whole for cut in self.cuts for whole in cut.collapsed),
+        )
+
+    def at_once(self, shake_id: str, trigger: Trigger, report: str = "") -> Batch:
+        """Schedule and run in one batch. After a crash the rest resumes like any other shake."""
+        scheduling: Batch = [OnThrow(text=report), self.scheduled(shake_id, trigger)]
+        return scheduling + _execution(shake_id, Phase.SCHEDULED, self.cuts, report)
+
+
+def plan(surface: Surface, mode: Mode, policy: Policy) -> Plan:
+    select = deep.plan if mode is Mode.DEEP else plain.plan
+    return Plan(mode, policy, select(surface, policy))
+
+
+def plan_relief(surface: Surface, settings: Settings, budget: int, fixed_tokens: int) -> Plan | None:
+    """The automatic deep shake. Each one costs the prefix cache, so it must free a fifth of the context."""
+    keep = max(settings.protected_tokens, budget // 10)
+    policy = Policy.of(settings).model_copy(update={"protected_tokens": keep})
+    relief = Plan(Mode.DEEP, policy, deep.plan(surface, policy, excerpt_limit=budget // 4))
+    return relief if relief.cuts and relief.freed * 5 >= surface.tokens + fixed_tokens else None
+
+
+def execute(shake: Shake, order: Order, surface: Surface, settings: Settings) -> Batch:
+    """What is left to do. Progress is read from the surface: a replaced text no longer matches."""
+    if isinstance(order, dsh_shake.Request):
+        policy = Policy.of(settings).model_copy(update=dict(order.policy))
+        located = (region.locate(surface.logged.get(region.event_seq)) for region in order.regions)
+        cuts = plain.recheck(surface, policy, [Region.of(*place) for place in located if place])
+    elif order.mode is Mode.DEEP:
+        cuts = deep.recheck(surface, order.policy, order.steps, order.collapsed)
+    else:
+        cuts = plain.recheck(surface, order.policy, order.regions)
+    return _execution(shake.id, shake.phase, cuts)
+
+
+def give_up(shake: Shake) -> Batch:
+    """For a shake whose batch the guard refused."""
+    return [*_start(shake.id, shake.phase), Failed(id=shake.id, cause="guard")]
+
+
+def _start(shake_id: str, phase: Phase) -> list[Started]:
+    return [Started(id=shake_id)] if phase is Phase.SCHEDULED else []
+
+
+def _execution(shake_id: str, phase: Phase, cuts: list[Cut], report: str = "") -> Batch:
+    start, failed = _start(shake_id, phase), Failed(id=shake_id, cause="append")
+    return [
+        OnThrow((*start, failed), report),
+        *start,
+        OnThrow((failed,), report),
+        *(write for cut in cuts for write in cut.writes()),
+        Completed(id=shake_id),
+    ]

@@ -1,0 +1,27 @@
+"""Host text in Python. It may hold lone surrogates, which must survive a round trip."""
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogatepass")
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8", "surrogatepass")
+
+
+def utf16(text: str) -> bytes:
+    return text.encode("utf-16-le", "surrogatepass")
+
+
+def well_formed(text: str) -> str:
+    """Providers refuse a request that holds a lone surrogate."""
+    return utf16(text).decode("utf-16-le", "replace")
+
+
+def one_line(text: str, limit: int) -> str:
+    """The start of a text, printable and on one line, in at most `limit` code points."""
+    start = text.lstrip()[: limit * 4]
+    if not start.isprintable():
+        start = "".join(char if char.isprintable() else " " for char in start)
+    line = " ".join(start.split())
+    return line if len(line) <= limit else line[: limit - 1] + "…"

@@ -1,0 +1,162 @@
+"""Judging a `compress` call, and the batch that carries it out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from dsh_ebb.domain.history import as_history, read_hint
+from dsh_ebb.domain.log import sources, writes
+from dsh_ebb.domain.log.digests import ref_of
+from dsh_ebb.domain.log.events import Role
+from dsh_ebb.domain.log.nodes import Node, digest_of_step, total_size, total_tokens
+from dsh_ebb.domain.log.prices import content_tokens, size_of
+from dsh_ebb.domain.log.rules import keeps_calls_paired
+from dsh_ebb.domain.log.writes import Batch, OnThrow
+from dsh_ebb.domain.shake import planning
+from dsh_ebb.domain.shake.orders import Mode, Policy
+from dsh_ebb.domain.state import SessionState
+from dsh_ebb.domain.text import one_line, well_formed
+from dsh_ebb.domain.tiers.blocks import block_text
+from dsh_ebb.domain.tiers.offers import ALL, Offers, tier_from
+from dsh_ebb.domain.tiers.request import AnchoredSummary, Summary
+from dsh_ebb.domain.tools import COMPRESS
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    """The block that one key would write."""
+
+    zone: int
+    span: tuple[Node, ...]
+    title: str
+    summary: str
+    text: str
+
+    @property
+    def freed(self) -> int:
+        return total_tokens(self.span) - content_tokens([writes.text_block(self.text)])
+
+
+def calls_in_step(state: SessionState) -> list[str]:
+    """The tools named by the assistant message whose calls are running."""
+    last = state.surface.last
+    step = last and (last.caller or last)
+    return [call.tool for call in step.calls] if step and state.position.in_step else []
+
+
+def judge(keys: dict[int, Summary], malformed: set[int], offers: Offers) -> tuple[list[Draft], list[str]]:
+    """The blocks, deepest first, and every fault at once. Any fault refuses the whole call."""
+    faults = list(_faults_of_call(keys.keys() | malformed, offers))
+    drafts = []
+    for zone, key in keys.items():
+        title, summary = one_line(key.title, len(key.title) + 1), well_formed(key.summary)
+        anchor = key.to.strip() if isinstance(key, AnchoredSummary) else ALL
+        found = list(_faults_of_text(tier_from(zone), title, summary, offers))
+        if anchor in offers.by_zone[zone].anchors:
+            span = offers.span(zone, anchor)
+            drafts.append(
+                Draft(zone, span, title, summary, block_text(tier_from(zone), span, title, summary))
+            )
+            found += _faults_of_draft(drafts[-1])
+        elif not offers.obstacle:
+            found.append(_fault_of_anchor(zone, anchor, offers))
+        faults += [f"l{zone}: {fault}" for fault in found]
+    return drafts, faults
+
+
+def transactions(drafts: list[Draft], state: SessionState, operation_id: str) -> Batch:
+    batch: Batch = []
+    turn, seq = state.position.open_turn, state.position.next_seq
+    for done, draft in enumerate(drafts):
+        name = f"{writes.COMPACTION_ID_PREFIX}{operation_id}-l{draft.zone}"
+        abort = (writes.end_compaction(name, turn, error="the host refused an append"),)
+        batch += [
+            OnThrow((), partial_report(drafts[:done])),
+            writes.start_compaction(name, turn),
+            OnThrow(abort, partial_report(drafts[:done])),
+            *writes.summarise_span(
+                name, seq + 4 * done, draft.span, draft.summary, draft.text, state.pressure.route
+            ),
+            OnThrow(abort, partial_report(drafts[: done + 1])),
+            writes.end_compaction(name, turn),
+        ]
+    return batch
+
+
+def partial_report(landed: list[Draft]) -> str:
+    keys = ", ".join(f"l{draft.zone}" for draft in landed)
+    outcome = f"Written, so do not repeat: {keys}." if landed else "Nothing was compressed."
+    return f"The log refused a write. {outcome}"
+
+
+def plan_pruning(drafts: list[Draft], offers: Offers) -> planning.Plan:
+    """`pruneFirst`: the prefix cache breaks anyway, so shake the unprotected turns that remain."""
+    plan = planning.plan(offers.state.surface, Mode.PLAIN, Policy.of(offers.settings))
+    consumed = {node for draft in drafts for node in draft.span}
+    cuts = [cut for cut in plan.cuts if cut.span[0].turn <= offers.cutoff and cut.span[0] not in consumed]
+    return planning.Plan(plan.mode, plan.policy, cuts)
+
+
+def fold_call(state: SessionState) -> Batch:
+    """Replace a lone, successful call and its result, before either is sent, so no summary is held twice."""
+    result = state.surface.last
+    if not result or result.role is not Role.TOOL or result.tool != COMPRESS or result.is_error:
+        return []
+    call = result.caller
+    if not call or call is not result.before or len(call.calls) > 1 or call.attachments:
+        return []
+    if state.zones.compressed_turn != call.turn or state.zones.changed_seq < call.seq:
+        return []
+    body = "\n".join(filter(None, [call.words, "The assistant called compress. The receipt:", result.words]))
+    note = as_history(body, read_hint(ref_of(digest_of_step(call))))
+    return [
+        *writes.replace_span([call, result], [writes.text_block(note)], {"kind": sources.CALL_NOTE, "v": 1})
+    ]
+
+
+def close_abandoned(state: SessionState) -> Batch:
+    """If even the closing append threw, close now: a turn that ends inside a transaction never reopens."""
+    opened = state.position.compaction
+    if not opened or not opened.id.startswith(writes.COMPACTION_ID_PREFIX):
+        return []
+    return [writes.end_compaction(opened.id, opened.turn, error="the transaction was left open")]
+
+
+def _faults_of_call(zones: set[int], offers: Offers) -> Iterator[str]:
+    if offers.obstacle:
+        yield "compress is unavailable now; the map says why."
+        return
+    if calls_in_step(offers.state).count(COMPRESS) > 1:
+        yield "Send one compress call, holding all its keys; this message has several."
+    if not offers.state.zones.licensed:
+        yield "You have not seen a map since the blocks last changed. Use the one below."
+    if not zones:
+        yield "Give at least one of l0, l1, l2 and l3."
+    for zone in offers.open_zones:
+        if zones and zone < max(zones) and zone not in zones:
+            yield f"l{zone} is missing: a deeper key needs each shallower one that the map offers."
+
+
+def _faults_of_text(tier: int, title: str, summary: str, offers: Offers) -> Iterator[str]:
+    caps = offers.settings.title.max_tokens, offers.settings.segment.of(tier)
+    for name, text, cap in zip(("title", "summary"), (title, summary), caps, strict=True):
+        if not text.strip():
+            yield f"the {name} is blank."
+        elif (size := size_of(text)) > cap:
+            yield f"the {name} is about {size} tokens, and the cap is {cap}."
+
+
+def _faults_of_draft(draft: Draft) -> Iterator[str]:
+    if not keeps_calls_paired(draft.span):
+        yield "this range holds a tool call without its result, or the reverse."
+    before, after = total_size(draft.span), size_of(draft.text)
+    if after >= before:
+        yield f"the block would be about {after} tokens and its range is {before}. Write less, or take more."
+
+
+def _fault_of_anchor(zone: int, anchor: str, offers: Offers) -> str:
+    legal = offers.by_zone[zone].anchors
+    if not legal:
+        return "this zone cannot be compressed now; the map says why."
+    hint = "Newer turns are protected" if zone == 0 else "The newest block stays"
+    choices = f'"{legal[0]}"' + (f' to "{legal[-1]}"' if len(legal) > 1 else "")
+    return f'`to` cannot be "{one_line(anchor, 40)}". Copy one value from the map, {choices}. {hint}.'
