@@ -7,6 +7,9 @@ from pydantic.alias_generators import to_camel
 
 Json = dict[str, Any]
 
+_MAX_FAULTS = 20
+_RULES = {"model_type": "Input should be an object", "extra_forbidden": "Not accepted here"}
+
 
 class Frozen(BaseModel):
     model_config = ConfigDict(
@@ -18,7 +21,9 @@ class Frozen(BaseModel):
         return self.model_dump(mode="json")
 
 
-def first_fault(error: ValidationError) -> str:
-    """Name the field and the rule without quoting the value, which may be conversation text."""
-    fault = error.errors(include_input=False)[0]
-    return f"{'.'.join(map(str, fault['loc'])) or 'value'}: {fault['msg']}"
+def describe_faults(error: ValidationError) -> list[str]:
+    """Name each field and rule without quoting the value, which may be conversation text."""
+    return [
+        f"{'.'.join(map(str, fault['loc'])) or 'value':.80}: {_RULES.get(fault['type'], fault['msg'])}"
+        for fault in error.errors(include_input=False)[:_MAX_FAULTS]
+    ]

@@ -17,7 +17,7 @@ from pydantic import ValidationError
 
 from dsh_ebb.domain.errors import UnreadableLogError
 from dsh_ebb.domain.log.header import LOG_FORMAT, Header
-from dsh_ebb.domain.model import Json, first_fault
+from dsh_ebb.domain.model import Json, describe_faults
 from dsh_ebb.infra.jsonlines import LINE_TOO_LONG, MAX_LINE_BYTES, MalformedLineError, parse_line
 
 MAX_LOG_BYTES = 2 * 2**30
@@ -70,17 +70,27 @@ class LogFile:
             self.torn = text.cut
 
     @contextmanager
-    def _open(self) -> Iterator["_Text"]:
-        """Open the file, and put its name on whatever goes wrong."""
+    def naming_errors(self) -> Iterator[None]:
+        """Put the file's name on whatever goes wrong in reading or replaying it."""
         try:
-            with self.path.open("rb") as file:
-                yield _Text(file)
+            yield
+        except _NamedError:
+            raise
         except UnreadableLogError as error:
-            raise UnreadableLogError(f"Cannot read {self.path}: {error}.") from None
+            raise _NamedError(f"Cannot read {self.path}: {error}.") from None
         except OSError as error:
-            raise UnreadableLogError(
+            raise _NamedError(
                 f"Cannot read {self.path}: {error.strerror}; give a log file that you may read."
             ) from error
+
+    @contextmanager
+    def _open(self) -> Iterator["_Text"]:
+        with self.naming_errors(), self.path.open("rb") as file:
+            yield _Text(file)
+
+
+class _NamedError(UnreadableLogError):
+    pass
 
 
 def _read_header(lines: Iterator[tuple[int, bytes]]) -> Header:
@@ -96,7 +106,7 @@ def _read_header(lines: Iterator[tuple[int, bytes]]) -> Header:
     try:
         header = Header.model_validate(row)
     except ValidationError as error:
-        raise UnreadableLogError(f"its header is invalid ({first_fault(error)}); {_RESTORE}") from None
+        raise UnreadableLogError(f"its header is invalid ({describe_faults(error)[0]}); {_RESTORE}") from None
     if header.version < LOG_FORMAT:
         raise UnreadableLogError(
             f"it has the older log format v{header.version}; "

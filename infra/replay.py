@@ -27,7 +27,7 @@ class Replay:
 
     def apply(self, event: Event) -> None:
         if event.seq != (expected := self.state.position.next_seq):
-            raise UnreadableLogError(f"Event {expected} is missing; restore the log from a backup.")
+            raise UnreadableLogError(f"event {expected} is missing or too large to read")
         self._fold.apply(event)
         self._history.apply(event)
         self.store.observe(event)

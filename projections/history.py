@@ -15,7 +15,7 @@ from dsh_ebb.domain.log.events import (
     SpanPriced,
     ToolCalled,
 )
-from dsh_ebb.domain.log.writes import COMPACTION_ID_PREFIX
+from dsh_ebb.domain.log.writes import ID_PREFIX
 from dsh_ebb.domain.operations import Actor, Kind, Operation
 from dsh_ebb.domain.shake.aggregate import Phase, Shake, Shakes
 from dsh_ebb.domain.shake.orders import Mode, Trigger
@@ -135,7 +135,7 @@ def _author(event: MessageLogged) -> tuple[Kind, Actor]:
 
 
 def _transaction(event: CompactionStarted) -> _Entry:
-    if event.id.startswith(COMPACTION_ID_PREFIX):
+    if event.id.startswith(ID_PREFIX):
         kind, actor = Kind.COMPRESS, Actor.MODEL
     elif event.id.startswith(_EBBING_CONTEXT_ID_PREFIX):
         kind, actor = Kind.COMPRESS, Actor.EBBING_CONTEXT

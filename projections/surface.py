@@ -54,8 +54,8 @@ class SurfaceFold:
         node.absorbed = self._surface.span(ends.start_seq, ends.end_seq)
         if not node.absorbed:
             raise UnreadableLogError(
-                f"Event {event.seq} replaces messages that are not in the context. "
-                "DSH cannot open this log either; restore it from a backup."
+                f"event {event.seq} replaces messages that are not in the context, "
+                "so DSH cannot open this log either; restore it from a backup"
             )
         old = node.absorbed[-1]
         node.turn = old.turn

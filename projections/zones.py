@@ -4,7 +4,7 @@ from dsh_ebb.domain.log import sources
 from dsh_ebb.domain.log.events import Message, Role
 from dsh_ebb.domain.log.nodes import Heading, Node
 from dsh_ebb.domain.log.surface import Surface
-from dsh_ebb.domain.log.writes import COMPACTION_ID_PREFIX
+from dsh_ebb.domain.log.writes import ID_PREFIX
 from dsh_ebb.domain.state import SessionState
 from dsh_ebb.domain.text import one_line
 from dsh_ebb.domain.tiers.blocks import parse_heading
@@ -38,7 +38,7 @@ def fold_replacement(state: SessionState, node: Node, message: Message) -> None:
         and message.source.get("compactionId") == compaction.id
     ):
         node.heading = parse_heading(node.words) or _foreign_heading(node, state)
-        if compaction.id.startswith(COMPACTION_ID_PREFIX):
+        if compaction.id.startswith(ID_PREFIX):
             zones.compressed_turn = state.position.last_turn
     _count(zones, node, +1)
     for old in node.absorbed:

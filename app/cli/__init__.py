@@ -1,1 +1,64 @@
-"""The `dsh-ebb` command."""
+"""The `dsh-ebb` command. Exit 0 is success, 1 a finding or refusal, 2 bad usage.
+
+Each command imports its use case late, so that it pays only for what it needs.
+"""
+
+import gc
+import io
+import sys
+from typing import Annotated
+
+import typer
+
+from dsh_ebb.cli import reading, setup
+from dsh_ebb.cli.output import show, warn
+from dsh_ebb.domain.errors import EbbError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        show(f"dsh-ebb {version('dsh-ebb')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """A lossless context engine for the DeepSeek Harness (DSH) coding agent."""
+
+
+def demo() -> None:
+    """Tell the whole story on the real host, with a scripted model. It needs no key."""
+    from dsh_ebb.demo import run_demo
+
+    run_demo(show)
+
+
+def engine() -> None:
+    """The shim starts this when no interpreter is recorded beside it."""
+    from dsh_ebb.engine.__main__ import main
+
+    main()
+
+
+for command in (demo, setup.install, setup.uninstall, setup.doctor):
+    app.command(rich_help_panel="Set up")(command)
+for name, reader in reading.COMMANDS.items():
+    app.command(name, rich_help_panel="Read a log (DSH may be running)")(reader)
+app.command(hidden=True)(engine)
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+    gc.set_threshold(200_000)  # A replay allocates a great deal and leaves nothing to collect.
+    try:
+        app()
+    except EbbError as error:
+        warn(f"dsh-ebb: {error}")
+        sys.exit(1)

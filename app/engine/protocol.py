@@ -3,6 +3,7 @@
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
+from pydantic.alias_generators import to_camel
 
 from dsh_ebb.domain.facts import HostFacts
 from dsh_ebb.domain.model import Frozen, Json
@@ -41,6 +42,8 @@ class CheckConfig(Frozen):
 class SessionRequest(Frozen):
     id: int
     session: int
+    seq: int
+    """How many events the shim has sent. The engine writes nothing unless it has them all."""
     config: Any = None
     facts: HostFacts
 
@@ -92,3 +95,7 @@ class Reply(Frozen):
     """A message to add to this step or, when the turn is stopping, to wake the model with."""
     retry: bool = False
     disarm: bool = False
+
+    def to_wire(self) -> Json:
+        """Only the fields that are set to something. Their values are plain JSON already."""
+        return {to_camel(name): value for name, value in self if value}

@@ -96,7 +96,7 @@ class EngineProcess {
       if (!this.#cursors.has(session)) throw this.failure ?? new Error('the session was closed')
     }
     const { key, seq } = cursor
-    return { ...(await this.ask({ ...request, session: key })), seq }
+    return { ...(await this.ask({ ...request, session: key, seq })), seq }
   }
 
   /** @param {Session} session */

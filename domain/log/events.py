@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AliasChoices, AliasPath, Field, ValidationError
 
 from dsh_ebb.domain.errors import UnreadableLogError
-from dsh_ebb.domain.model import Frozen, Json, first_fault
+from dsh_ebb.domain.model import Frozen, Json, describe_faults
 
 RECORD_PREFIX = "plugin:dsh-ebb/"
 
@@ -220,6 +220,6 @@ def parse_event(row: Any) -> Event:
     except ValidationError as error:
         seq = row.get("seq") if isinstance(row, dict) else None
         raise UnreadableLogError(
-            f"Event {seq!r:.20} ({kind!r:.40}) is malformed at {first_fault(error)}. "
-            "Upgrade dsh-ebb if DSH is newer, or restore the log from a backup."
+            f"event {seq!r:.20} ({kind!r:.40}) is malformed at {describe_faults(error)[0]}; "
+            "upgrade dsh-ebb if DSH is newer, or restore the log from a backup"
         ) from None

@@ -9,7 +9,8 @@ from dsh_ebb.domain.log.nodes import Node, digest_of_span, total_tokens
 from dsh_ebb.domain.log.records import Record
 from dsh_ebb.domain.model import Json
 
-COMPACTION_ID_PREFIX = "ebb-"
+ID_PREFIX = "ebb-"
+"""Of our compactions and of the messages that we put in the place of others."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +68,11 @@ def end_compaction(compaction_id: str, turn: int | None, error: str = "") -> Jso
     return {"type": "compaction/end", "data": data | {"error": error} if error else data}
 
 
+def stand_in_id(span: Sequence[Node]) -> str:
+    """A span leaves the surface once, so its checksum makes a unique id, and one that can be verified."""
+    return ID_PREFIX + checksum_of(digest_of_span(span))
+
+
 def _price(span: Sequence[Node]) -> Json:
     return {
         "shadowedRange": {"start": span[0].seq, "end": span[-1].seq},
@@ -87,7 +93,5 @@ def _over(span: Sequence[Node], *also_cited: int) -> Json:
 
 
 def _stand_in(span: Sequence[Node], content: list[Json], source: Json, *also_cited: int) -> Json:
-    # A span leaves the surface once, so its digest makes a unique id with no randomness.
-    message_id = f"ebb-{checksum_of(digest_of_span(span))}"
-    message = {"id": message_id, "role": "user", "content": content, "source": source}
+    message = {"id": stand_in_id(span), "role": "user", "content": content, "source": source}
     return {"type": "user/message", "data": message, **_over(span, *also_cited)}

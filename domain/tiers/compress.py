@@ -67,7 +67,7 @@ def transactions(drafts: list[Draft], state: SessionState, operation_id: str) ->
     batch: Batch = []
     turn, seq = state.position.open_turn, state.position.next_seq
     for done, draft in enumerate(drafts):
-        name = f"{writes.COMPACTION_ID_PREFIX}{operation_id}-l{draft.zone}"
+        name = f"{writes.ID_PREFIX}{operation_id}-l{draft.zone}"
         abort = (writes.end_compaction(name, turn, error="the host refused an append"),)
         batch += [
             OnThrow((), partial_report(drafts[:done])),
@@ -116,7 +116,7 @@ def fold_call(state: SessionState) -> Batch:
 def close_abandoned(state: SessionState) -> Batch:
     """If even the closing append threw, close now: a turn that ends inside a transaction never reopens."""
     opened = state.position.compaction
-    if not opened or not opened.id.startswith(writes.COMPACTION_ID_PREFIX):
+    if not opened or not opened.id.startswith(writes.ID_PREFIX):
         return []
     return [writes.end_compaction(opened.id, opened.turn, error="the transaction was left open")]
 

@@ -6,6 +6,9 @@ from pydantic import ConfigDict, Field, model_validator
 
 from dsh_ebb.domain.model import Frozen
 
+ZONES_BY_KEY = {"l3": 3, "l2": 2, "l1": 1, "l0": 0}
+"""Deepest first: written in this order, any part of a batch leaves the tiers in order."""
+
 
 class Summary(Frozen):
     model_config = ConfigDict(extra="forbid", strict=True)
@@ -40,6 +43,4 @@ class CompressRequest(Frozen):
 
     @property
     def by_zone(self) -> dict[int, Summary]:
-        """Deepest first: written in this order, any part of a batch leaves the tiers in order."""
-        keys = {3: self.l3, 2: self.l2, 1: self.l1, 0: self.l0}
-        return {zone: summary for zone, summary in keys.items() if summary}
+        return {zone: summary for key, zone in ZONES_BY_KEY.items() if (summary := getattr(self, key))}

@@ -1,0 +1,3 @@
+from dsh_ebb.cli import main
+
+main()

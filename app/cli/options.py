@@ -1,0 +1,18 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+SESSION_HELP = "A session id or a unique prefix of one, a session folder, or a log file."
+
+SessionArgument = Annotated[str, typer.Argument(metavar="SESSION", help=SESSION_HELP)]
+OptionalSession = Annotated[
+    str | None, typer.Argument(metavar="[SESSION]", help=SESSION_HELP, show_default="every session")
+]
+HomeOption = Annotated[
+    Path | None, typer.Option("--home", help="DSH's home folder.", show_default="$DSH_HOME or ~/.dsh")
+]
+ProfileOption = Annotated[str, typer.Option("--profile", help="The DSH profile, such as web or sdk.")]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]

@@ -1,0 +1,96 @@
+"""What happens around a step without anyone asking at that moment."""
+
+import logging
+from uuid import uuid4
+
+from dsh_ebb.domain.errors import IllegalWriteError
+from dsh_ebb.domain.log.writes import append_message, status_message
+from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.shake import planning
+from dsh_ebb.domain.shake.orders import Trigger
+from dsh_ebb.domain.tiers import compress, reminders
+from dsh_ebb.domain.tiers.latches import Overflowed, ReminderSent
+from dsh_ebb.domain.tiers.offers import Offers
+from dsh_ebb.domain.tiers.survey import survey
+from dsh_ebb.engine.context import Context
+from dsh_ebb.engine.protocol import Reply
+from dsh_ebb.views import notices
+
+OVERFLOW = "CONTEXT_WINDOW_EXCEEDED"
+_log = logging.getLogger(__name__)
+
+
+def before_step(context: Context) -> Reply:
+    """One batch at a time, each decided on the log as the one before left it."""
+    state = context.state
+    prompts = [] if context.damage else list(state.inbox.stranded.values())
+    if context.why_read_only() or not state.surface.head:
+        return Reply(prompts=prompts)
+    offers = Offers.for_next_step(state, context.settings, context.facts)
+    writes = _housekeeping(context) or _pending_shake(context)
+    if writes or (offers.gauge.at_line and (writes := _relief(context, Trigger.LINE))):
+        return Reply(writes=writes, again=True)
+    return _remind(context, offers, reminders.before_step(offers, _new_id()), prompts)
+
+
+def turn_stopping(context: Context) -> Reply:
+    if context.why_read_only():
+        return Reply()
+    if writes := _housekeeping(context):
+        return Reply(writes=writes, again=True)
+    offers = Offers.for_next_turn(context.state, context.settings, context.facts)
+    return _remind(context, offers, reminders.at_turn_end(offers, _new_id()), [])
+
+
+def request_failed(context: Context, code: str) -> Reply:
+    """A second overflow finds nothing left to free, so the retry cannot loop."""
+    if code != OVERFLOW or context.why_read_only():
+        return Reply()
+    if writes := _relief(context, Trigger.OVERFLOW):
+        return Reply(writes=writes, retry=True)
+    latches = context.state.latches
+    if latches.overflows >= 2 or latches.overflowed_turn == context.state.position.last_turn:
+        return Reply()
+    record, repeated = Overflowed(id=_new_id()), latches.overflows == 1
+    notice = append_message(status_message(record.id, notices.overflow_notice(repeated)))
+    return Reply(writes=context.commit([record, notice]), disarm=repeated)
+
+
+def _housekeeping(context: Context) -> list[Json]:
+    batch = compress.close_abandoned(context.state)
+    if not batch and context.settings.fold_call_record:
+        batch = compress.fold_call(context.state)
+    return context.commit(batch) if batch else []
+
+
+def _pending_shake(context: Context) -> list[Json]:
+    shakes = context.replay.shakes
+    if not shakes.pending or not shakes.order or not context.may_remove:
+        return []
+    try:
+        return context.commit(
+            planning.execute(shakes.pending, shakes.order, context.state.surface, context.settings)
+        )
+    except IllegalWriteError as error:
+        _log.error("The guard refused shake %s: %s", shakes.pending.id, error)
+        return context.commit(planning.give_up(shakes.pending))
+
+
+def _relief(context: Context, trigger: Trigger) -> list[Json]:
+    state, settings = context.state, context.settings
+    if not settings.auto or not context.may_remove or context.replay.shakes.pending:
+        return []
+    budget = state.pressure.gauge(state.surface.tokens, settings, context.facts).budget
+    plan = planning.plan_relief(state.surface, settings, budget or state.used, state.pressure.tool_tokens)
+    return context.commit(plan.at_once(_new_id(), trigger)) if plan else []
+
+
+def _remind(context: Context, offers: Offers, due: reminders.Due, prompts: list[Json]) -> Reply:
+    if not isinstance(due, ReminderSent):
+        return Reply(writes=context.commit([due]) if due else [], prompts=prompts)
+    reminder = status_message(due.id, notices.reminder_text(due, survey(offers)))
+    return Reply(writes=context.commit([due]), reminder=reminder, prompts=prompts)
+
+
+def _new_id() -> str:
+    return str(uuid4())

@@ -1,0 +1,53 @@
+"""What is in a home. Only the start of each log is read."""
+
+from itertools import islice
+from pathlib import Path
+from typing import Literal
+
+from dsh_ebb.domain.errors import UnreadableLogError
+from dsh_ebb.domain.model import Frozen
+from dsh_ebb.domain.text import one_line
+from dsh_ebb.infra.home import Home
+from dsh_ebb.infra.logfile import LogFile
+
+_TITLE_WITHIN = 40
+"""Events. The host titles a session during its first step."""
+
+
+class SessionEntry(Frozen):
+    id: str
+    path: str
+    modified: int = 0
+    """Epoch milliseconds."""
+    bytes: int = 0
+    kind: Literal["root", "fork", "subagent", "unreadable"] = "unreadable"
+    workspace: str | None = None
+    parent: str | None = None
+    title: str = ""
+    problem: str | None = None
+
+
+def list_sessions(home: str | Path | None = None) -> list[SessionEntry]:
+    """Newest first. A log that cannot be read is listed with the reason."""
+    return sorted(map(_entry, Home.locate(home).logs()), key=lambda entry: -entry.modified)
+
+
+def _entry(path: Path) -> SessionEntry:
+    log = LogFile(path)
+    entry = SessionEntry(id=path.parent.name, path=str(path))
+    try:
+        stat = path.stat()
+        entry = entry.model_copy(update={"modified": int(stat.st_mtime * 1000), "bytes": stat.st_size})
+        header, title = log.header, _first_title(log)
+    except (UnreadableLogError, OSError) as error:
+        return entry.model_copy(update={"problem": str(error)})
+    kind = "subagent" if header.is_subagent else "fork" if header.parent_session else "root"
+    facts = {"id": header.id, "kind": kind, "workspace": header.cwd, "parent": header.parent_session}
+    return entry.model_copy(update=facts | {"title": title})
+
+
+def _first_title(log: LogFile) -> str:
+    for row in islice(log.rows(), _TITLE_WITHIN):
+        if row.get("type") == "session/title" and isinstance(data := row.get("data"), dict):
+            return one_line(str(data.get("title", "")), 60)
+    return ""

@@ -1,0 +1,60 @@
+"""What the model is told about compression: reminders, receipts and overflow notices."""
+
+from dsh_ebb.domain.tiers.compress import Draft
+from dsh_ebb.domain.tiers.latches import ReminderSent
+from dsh_ebb.domain.tiers.offers import tier_from
+from dsh_ebb.domain.tiers.survey import ContextMap
+from dsh_ebb.views.context_map import map_for_model
+
+_SPEAKER = "[dsh-ebb status, not the user's words]"
+
+
+def reminder_text(reminder: ReminderSent, survey: ContextMap) -> str:
+    reasons = [f"L{tier} is over its quota of {quota:,} tokens." for tier, quota in reminder.quotas.items()]
+    if reminder.growth:
+        reasons.insert(0, f"The context has grown by {reminder.growth:,} tokens.")
+    if reminder.line:
+        reasons.insert(0, f"The context has reached the line of {reminder.line:,} tokens.")
+    afterwards = (
+        "Then report in a sentence or two and stop: this turn is for nothing else."
+        if reminder.wake
+        else "Then carry on with the task."
+    )
+    request = f"Call compress once, using the map below, or say briefly why not. {afterwards}"
+    return f"{_SPEAKER}\n{' '.join(reasons)} {request}\n\n{map_for_model(survey)}\n[End of status]"
+
+
+def receipt(drafts: list[Draft], pruned: int, used: int, woken: bool, folded: bool) -> str:
+    """No map here: after a success, a fresh one reads as a new offer."""
+    lines = [
+        "Compressed. Do not call compress again now; "
+        + ("report in a sentence or two and stop." if woken else "carry on with the task."),
+        *(
+            f"l{draft.zone} → L{tier_from(draft.zone)} “{draft.title}”: "
+            f"{len(draft.span)} replaced, {draft.freed:,} tokens freed."
+            for draft in drafts
+        ),
+    ]
+    if pruned:
+        lines.append(
+            f"Large outputs in the remaining old turns became placeholders: {pruned:,} tokens freed."
+        )
+    if not folded:
+        lines.append("This call was sent beside others, so it is not folded and its summaries stay twice.")
+    lines.append(f"Context: about {max(0, used - pruned - sum(draft.freed for draft in drafts)):,} tokens.")
+    return "\n".join(lines)
+
+
+def refusal(faults: list[str], survey: ContextMap) -> str:
+    listed = "\n".join(f"- {fault}" for fault in faults)
+    return f"Refused; nothing was written.\n{listed}\n\n{map_for_model(survey)}"
+
+
+def overflow_notice(repeated: bool) -> str:
+    advice = (
+        "It has now happened in two turns running, so automatic continuation is stopped. "
+        "The user can run /shake deep or /compact, lower maxTokens, or choose a model with a larger window."
+        if repeated
+        else "DSH may recover by itself. If not, the user can run /shake deep."
+    )
+    return f"{_SPEAKER}\nThe last request did not fit the model's context window. {advice}\n[End of status]"

@@ -1,0 +1,114 @@
+"""What `/shake` says."""
+
+from dsh_ebb.domain.operations import Actor, Kind, Operation
+from dsh_ebb.domain.shake.aggregate import Phase
+from dsh_ebb.domain.shake.orders import Mode, Trigger
+from dsh_ebb.domain.shake.planning import Plan
+from dsh_ebb.views.language import Language
+
+_LISTED_RUNS = 20
+_TRIGGERS: dict[str | None, tuple[str, str]] = {
+    Trigger.LINE: ("automatic, at the line", "自动，到达警戒线"),
+    Trigger.OVERFLOW: ("automatic, after an overflow", "自动，超出窗口后"),
+    Trigger.COMPRESS: ("with a compression", "随压缩执行"),
+}
+_OUTCOMES = {
+    Phase.COMPLETED: ("completed", "已完成"),
+    Phase.FAILED: ("failed and will not be retried", "已失败，不会重试"),
+    Phase.CANCELLED: ("cancelled", "已取消"),
+    Phase.INHERITED: ("left to the parent session", "属于父会话，不在此执行"),
+}
+
+
+def nothing_to_shake(language: Language) -> str:
+    return language.pick(
+        "Nothing to shake: no unprotected text is large enough to save anything.",
+        "无需清理：没有足够大、能节省 token 的未保护内容。",
+    )
+
+
+def scheduled(plan: Plan, context_tokens: int, language: Language) -> str:
+    freed, share = f"{plan.freed:,}", f"{plan.freed / context_tokens:.0%}"
+    deep = plan.mode is Mode.DEEP
+    return language.pick(
+        f"{'Deep shake' if deep else 'Shake'} scheduled: it should free about {freed} tokens ({share}) "
+        "before the next model request. The model can read all of it back. To withdraw it: /shake cancel",
+        f"已安排{'深度' if deep else ''}清理：将在下一次模型请求前释放约 {freed} token（{share}），"
+        "移除的内容都可回读。如需撤回：/shake cancel",
+    )
+
+
+def deep_would_free(freed: int, context_tokens: int, language: Language) -> str:
+    share = f"{freed / context_tokens:.0%}"
+    return language.pick(
+        f"/shake deep would free about {freed:,} tokens ({share}); see /shake deep preview.",
+        f"/shake deep 可释放约 {freed:,} token（{share}），详见 /shake deep preview。",
+    )
+
+
+def status(operations: list[Operation], now_ms: int, language: Language) -> str:
+    say = language.pick
+    shakes = [shake for shake in operations if shake.kind in (Kind.SHAKE, Kind.DEEP_SHAKE)]
+    pending = shakes.pop() if shakes and shakes[-1].status not in _OUTCOMES else None
+    lines = [
+        _pending(pending, now_ms, language) if pending else say("No shake is pending.", "没有待执行的清理。")
+    ]
+    if shakes:
+        lines.append(say("Last: ", "上一次：") + _past(shakes[-1], now_ms, language))
+    if automatic := [shake for shake in shakes if shake.actor is Actor.AUTO]:
+        lines.append(say(f"Automatic runs: {len(automatic)}", f"自动清理：{len(automatic)} 次"))
+        lines += [f"- {_past(run, now_ms, language)}" for run in reversed(automatic[-_LISTED_RUNS:])]
+    if len(automatic) > _LISTED_RUNS:
+        lines.append(say("`dsh-ebb audit` lists the earlier ones.", "更早的记录见 `dsh-ebb audit`。"))
+    return "\n".join(lines)
+
+
+def skipped_records(seqs: list[int], language: Language) -> str:
+    listed = ", ".join(map(str, seqs[:10])) + (", …" if len(seqs) > 10 else "")
+    return language.pick(
+        f"Skipped records that are malformed or from a newer dsh-ebb, at seq {listed}. No text is affected.",
+        f"已跳过格式有误或来自更新版本的记录，事件号 {listed}。文本不受影响。",
+    )
+
+
+def _pending(shake: Operation, now_ms: int, language: Language) -> str:
+    say, name, age = language.pick, _name(shake, language), _duration(now_ms - shake.time, language)
+    line = say(f"Pending for {age}: {name}. ", f"已等待 {age}：{name}。")
+    if shake.status is Phase.EXECUTING:
+        return line + say(
+            "It was interrupted; your next message finishes it.", "执行曾被中断，下一条消息会将其完成。"
+        )
+    if shake.tokens_expected is None:
+        return line + say("It runs with your next message.", "将随下一条消息执行。")
+    return line + say(
+        f"Your next message should free about {shake.tokens_expected:,} tokens.",
+        f"发送下一条消息时将释放约 {shake.tokens_expected:,} token。",
+    )
+
+
+def _past(shake: Operation, now_ms: int, language: Language) -> str:
+    say, name = language.pick, _name(shake, language)
+    age, outcome = (
+        _duration(now_ms - (shake.ended_time or shake.time), language),
+        say(*_OUTCOMES[shake.status]),
+    )
+    return say(
+        f"{name}, {age} ago, {outcome}; it freed {shake.tokens_freed:,} tokens.",
+        f"{name}，{age}前，{outcome}；释放了 {shake.tokens_freed:,} token。",
+    )
+
+
+def _name(shake: Operation, language: Language) -> str:
+    say = language.pick
+    name = say("deep shake", "深度清理") if shake.kind is Kind.DEEP_SHAKE else say("plain shake", "普通清理")
+    if trigger := _TRIGGERS.get(shake.reason):
+        return say(f"{name} ({trigger[0]})", f"{name}（{trigger[1]}）")
+    return name
+
+
+def _duration(milliseconds: int, language: Language) -> str:
+    seconds = max(0, milliseconds // 1000)
+    for unit, en, zh in ((86_400, "days", "天"), (3600, "hours", "小时"), (60, "minutes", "分钟")):
+        if seconds >= 2 * unit:
+            return f"{seconds // unit} {language.pick(en, zh)}"
+    return f"{seconds} {language.pick('s', '秒')}"
