@@ -3,11 +3,10 @@ import os
 import sys
 
 import pytest
-import typer
 from typer.testing import CliRunner
 
 from dsh_ebb import doctor
-from dsh_ebb.cli import setup
+from dsh_ebb.cli import app
 from dsh_ebb.infra.probes import HostAbilities
 from dsh_ebb.install import install
 from tests.setup.profiles import snapshot, write
@@ -17,9 +16,7 @@ CURRENT_HOST = {"version": "0.2.1", "log_format": 4, "has_plugin_records": True}
 
 
 def run_doctor(home, *options):
-    app = typer.Typer()
-    app.command()(setup.doctor)
-    return CliRunner().invoke(app, ["--home", str(home.path), *options])
+    return CliRunner().invoke(app, ["doctor", "--home", str(home.path), *options])
 
 
 def findings(home, dsh=sys.executable):

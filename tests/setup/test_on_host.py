@@ -113,3 +113,16 @@ def test_dsh_plugin_add_of_the_shim_finds_the_engine_on_path(home, model, tmp_pa
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     with Host(home.path, model, env={"PATH": path}) as host:
         assert_a_shake_works(host)
+
+
+def test_the_command_exits_1_with_one_line_until_it_may_replace_an_original(home):
+    make_profile(home, "- insert: [{id: dsh-shake, name: dsh-shake}]\n")
+
+    def run(*arguments):
+        command = [sys.executable, "-m", "dsh_ebb.cli", *arguments, "--home", home.path]
+        return subprocess.run(command, capture_output=True, encoding="utf-8")
+
+    refused = run("install")
+    assert (refused.returncode, len(refused.stderr.splitlines())) == (1, 1)
+    assert "Disabled dsh-shake" in run("install", "--replace").stdout
+    assert "dsh-ebb read" in run("uninstall").stdout

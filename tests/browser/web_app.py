@@ -1,0 +1,105 @@
+"""The real `dsh web` on loopback, and the few things that the tests do on its page."""
+
+import json
+import os
+import re
+import subprocess
+from contextlib import contextmanager
+from pathlib import Path
+
+from deepseek_harness_runtime import bundled_runtime_path
+from playwright.sync_api import expect
+
+from dsh_ebb.testbed import plugin_row
+
+ADDRESS = re.compile(r"http://127\.0\.0\.1:\d+\S*")
+expect.set_options(timeout=30_000)
+
+
+@contextmanager
+def serve(home, model):
+    """Yield the address that signs a browser in."""
+    workspace = home / "workspace"
+    workspace.mkdir(exist_ok=True)
+    rows = [
+        plugin_row("test-workspace", Path(__file__).with_name("workspace.mjs"), {"folder": str(workspace)}),
+        # The Plugins page would otherwise ping the npm registries.
+        {"id": "ui-plugin-manager", "config": {"registryProbeEnabled": False}},
+        {"id": "ui-settings-general", "config": {"welcomeNoticeVersion": "2026-09-28.1"}},
+    ]
+    patch = home / "test.patch.json"
+    patch.write_text(json.dumps(rows), encoding="utf-8")
+    environment = {
+        "DSH_HOME": str(home),
+        "DSH_TELEMETRY_MODE": "DISABLED",
+        "DSH_PERMISSION_MODE": "danger-full-access",
+        "DEEPSEEK_BASE_URL": model.url,
+        "DEEPSEEK_API_KEY": "scripted",
+        "LC_ALL": "en_US.UTF-8",
+    }
+    command = [bundled_runtime_path(), "--profile", "web", "--patch", patch, "--no-open", "--port", "0"]
+    with subprocess.Popen(
+        command, cwd=workspace, env=os.environ | environment, stdout=subprocess.PIPE, encoding="utf-8"
+    ) as host:
+        try:
+            yield next(found[0] for line in host.stdout if (found := ADDRESS.search(line)))
+        finally:
+            host.terminate()
+
+
+class WebApp:
+    def __init__(self, page, address):
+        self.page = page
+        self.composer = page.locator("[contenteditable=true]").first
+        self._replies = page.locator(".dsh-ebb-reply")
+        self._finished_turns = page.get_by_role("button", name="Good response")
+        # On a machine with loopback alone, the app would wait for a network.
+        page.add_init_script("Object.defineProperty(navigator, 'onLine', { get: () => true })")
+        page.goto(address)
+        expect(page.get_by_role("treeitem", selected=True)).to_be_visible()
+
+    def send(self, text):
+        """Send a prompt and wait for its turn to end."""
+        count = self._finished_turns.count()
+        self.composer.fill(text)
+        self.composer.press("Enter")
+        expect(self._finished_turns.nth(count)).to_be_attached()
+
+    def command(self, line):
+        """Run a slash command and return its reply, which must show without a click."""
+        count = self._replies.count()
+        self.composer.fill(f"{line} ")
+        self.composer.press("Enter")
+        expect(self._replies.nth(count)).to_be_visible()
+        return self._replies.nth(count).inner_text()
+
+    def open_chat(self):
+        self.page.get_by_role("treeitem", name="A scripted session").click()
+        self._finished_turns.last.wait_for()
+
+    def switch_to_chinese(self):
+        self.page.get_by_role("button", name="Account menu").click()
+        self.page.get_by_role("menuitem", name="Settings").click()
+        self.page.get_by_role("button", name="English").click()
+        with self._saving():
+            self.page.get_by_role("menuitem", name="中文").click()
+        self.page.get_by_role("dialog").get_by_role("button", name="关闭").click()
+
+    def open_settings(self):
+        self.page.get_by_role("button", name=re.compile("^(Plugins|插件)$")).click()
+        self.page.get_by_text("dsh-ebb", exact=True).click()
+
+    def setting(self, name):
+        return self.page.locator(f'[data-setting="{name}"]')
+
+    @property
+    def save_button(self):
+        return self.page.get_by_role("button", name=re.compile("^(Save|保存)$"))
+
+    def save(self):
+        with self._saving():
+            self.save_button.click()
+        expect(self.save_button).to_be_disabled()
+
+    def _saving(self):
+        return self.page.expect_response(re.compile("settings.mutate"))
