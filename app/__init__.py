@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from dsh_ebb.audit import Audit, audit_sessions
+    from dsh_ebb.domain.audit import AuditEntry
     from dsh_ebb.domain.errors import EbbError, RefusedError, UnreadableLogError
     from dsh_ebb.domain.settings import Settings
     from dsh_ebb.listing import list_sessions
@@ -11,11 +13,14 @@ if TYPE_CHECKING:
     from dsh_ebb.session import Session, open_session
 
 __all__ = [
+    "Audit",
+    "AuditEntry",
     "EbbError",
     "RefusedError",
     "Session",
     "Settings",
     "UnreadableLogError",
+    "audit_sessions",
     "list_sessions",
     "open_session",
     "sdk_patch",
@@ -23,6 +28,9 @@ __all__ = [
 
 # Imported on first use: the engine and each command pay only for what they need.
 _MODULES = {
+    "Audit": "audit",
+    "AuditEntry": "domain.audit",
+    "audit_sessions": "audit",
     "EbbError": "domain.errors",
     "RefusedError": "domain.errors",
     "UnreadableLogError": "domain.errors",

@@ -1,29 +1,10 @@
 """One entry of the audit history. It holds ids, times, kinds and counts, and no conversation text."""
 
-from enum import StrEnum
-
+from dsh_ebb.domain.audit import Actor, Kind
 from dsh_ebb.domain.model import Frozen
 from dsh_ebb.domain.shake.aggregate import Phase
 
-
-class Kind(StrEnum):
-    SHAKE = "shake"
-    DEEP_SHAKE = "deep-shake"
-    COMPRESS = "compress"
-    FOLD = "fold"
-    PRUNE = "prune"
-    COMPACT = "compact"
-    REPLACE = "replace"
-
-
-class Actor(StrEnum):
-    USER = "user"
-    MODEL = "model"
-    AUTO = "auto"
-    HOST = "host"
-    DSH_SHAKE = "dsh-shake"
-    EBBING_CONTEXT = "dsh-ebbing-context"
-    OTHER = "other"
+__all__ = ["Actor", "Kind", "Operation"]
 
 
 class Operation(Frozen):

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from dsh_ebb.cli import reading, setup
+from dsh_ebb.cli import history, reading, setup
 from dsh_ebb.cli.output import show, warn
 from dsh_ebb.domain.errors import EbbError
 
@@ -48,7 +48,7 @@ def engine() -> None:
 
 for command in (demo, setup.install, setup.uninstall, setup.doctor):
     app.command(rich_help_panel="Set up")(command)
-for name, reader in reading.COMMANDS.items():
+for name, reader in (reading.COMMANDS | history.COMMANDS).items():
     app.command(name, rich_help_panel="Read a log (DSH may be running)")(reader)
 app.command(hidden=True)(engine)
 

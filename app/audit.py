@@ -1,0 +1,132 @@
+"""The audit: what left the context, when, why and with what saving, in one session or in all."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, TypeVar
+
+from dsh_ebb.domain.audit import Actor, AuditEntry, Kind, Status, counted_once
+from dsh_ebb.domain.errors import RefusedError, UnreadableLogError
+from dsh_ebb.infra.audit_index import AuditIndex, Reading, stamp_of
+from dsh_ebb.infra.home import Home
+from dsh_ebb.infra.times import Moment, epoch_ms, iso_time
+
+Progress = Callable[[Sequence[Path]], Iterable[Path]]
+"""Wraps the logs that have to be read, as `rich.progress.track` and `tqdm` do."""
+
+_Word = TypeVar("_Word", bound=StrEnum)
+_LOGS_PER_SAVE = 100
+"""A commit costs as much as reading a log, and an interrupted scan keeps what it has saved."""
+
+
+@dataclass(frozen=True)
+class Audit:
+    operations: list[AuditEntry]
+    """Oldest first."""
+    sessions: int
+    """How many logs were readable, whether or not they had a match."""
+    unreadable: dict[Path, str]
+    """The logs that were skipped, each with the cause and the remedy."""
+
+    @property
+    def tokens_freed(self) -> int:
+        return sum(entry.tokens_freed for entry in self.operations)
+
+    @property
+    def pending(self) -> list[AuditEntry]:
+        return [entry for entry in self.operations if entry.is_pending]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "operations": [entry.to_json() for entry in self.operations],
+            "sessions": self.sessions,
+            "tokensFreed": self.tokens_freed,
+            "pending": len(self.pending),
+            "unreadable": [{"path": str(path), "problem": why} for path, why in self.unreadable.items()],
+        }
+
+
+def audit_sessions(
+    session: str | Path | None = None,
+    *,
+    home: str | Path | None = None,
+    workspace: str | Path | None = None,
+    since: Moment | None = None,
+    until: Moment | None = None,
+    kind: str | Iterable[str] = (),
+    status: str | Iterable[str] = (),
+    actor: str | Iterable[str] = (),
+    progress: Progress = iter,
+) -> Audit:
+    """The operations that pass every filter, in one session or else in the whole home.
+
+    Across sessions, an operation that forks share counts once and an unreadable log is skipped.
+    One session is read directly, lists all that it inherited, and raises `EbbError` if unreadable.
+    """
+    first = None if since is None else iso_time(epoch_ms(since))
+    last = None if until is None else iso_time(epoch_ms(until, end_of_day=True))
+    kinds, actors = _chosen(Kind, kind), _chosen(Actor, actor)
+    phases = {phase for word in _chosen(Status, status) for phase in word.phases}
+    is_inside = _inside(workspace)
+
+    def matches(entry: AuditEntry) -> bool:
+        return (
+            entry.kind in kinds
+            and entry.actor in actors
+            and entry.status in phases
+            and (first or entry.time) <= entry.time <= (last or entry.time)
+            and is_inside(entry.workspace)
+        )
+
+    place = Home.locate(home)
+    if session is not None:
+        return Audit(list(filter(matches, _read(place.find(session)).entries)), 1, {})
+    by_log, unreadable = _read_home(place, progress)
+    found = counted_once(entry for entries in by_log for entry in entries if matches(entry))
+    return Audit(sorted(found, key=attrgetter("time", "session", "seq")), len(by_log), unreadable)
+
+
+def _read_home(home: Home, progress: Progress) -> tuple[list[list[AuditEntry]], dict[Path, str]]:
+    index, logs = AuditIndex(home), home.logs()
+    known, unreadable, unsaved = index.load(logs), {}, []
+    changed = [log for log in logs if log not in known]
+    for log in progress(changed) if changed else ():
+        try:
+            reading = _read(log)
+        except UnreadableLogError as error:
+            unreadable[log] = str(error)
+            continue
+        known[log] = reading.entries
+        unsaved.append(reading)
+        if len(unsaved) == _LOGS_PER_SAVE:
+            index.save(unsaved)
+            unsaved.clear()
+    if unsaved:
+        index.save(unsaved)
+    return [known[log] for log in logs if log in known], unreadable
+
+
+def _read(log: Path) -> Reading:
+    from dsh_ebb.infra.audit_scan import scan  # Late: an audit that finds nothing new needs no parser.
+
+    stamp = stamp_of(log)
+    return Reading(log, stamp, *scan(log))
+
+
+def _chosen(vocabulary: type[_Word], words: str | Iterable[str]) -> set[_Word]:
+    """Choosing none is choosing all."""
+    try:
+        return set(map(vocabulary, [words] if isinstance(words, str) else words)) or set(vocabulary)
+    except ValueError as error:
+        raise RefusedError(f"{error}; choose from {', '.join(vocabulary)}.") from None
+
+
+def _inside(folder: str | Path | None) -> Callable[[str | None], bool]:
+    if folder is None:
+        return lambda _: True
+    # As given too: the log may name a link, or a folder on another machine.
+    names = Path(folder), Path(folder).absolute(), Path(folder).resolve()
+    return cache(lambda cwd: cwd is not None and any(Path(cwd).is_relative_to(n) for n in names if n.parts))
