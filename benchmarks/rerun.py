@@ -1,0 +1,174 @@
+"""A recorded conversation run again, message by message, against the engine in this process.
+
+This file stands in for the host's log and the shim. Every decision is the engine's, or the host's pruner's.
+"""
+
+import json
+from dataclasses import dataclass
+from enum import Enum
+from itertools import takewhile
+
+from dsh_ebb.domain.errors import EbbError
+from dsh_ebb.domain.facts import HostCompaction, HostFacts
+from dsh_ebb.domain.log.nodes import Node, total_tokens
+from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.settings import MAX_PAGE, Settings
+from dsh_ebb.engine.service import Engine
+from dsh_ebb.infra.replay import Replay
+from dsh_ebb.testbed.synthetic import ROUTE
+
+
+class Strategy(Enum):
+    NOTHING = "nothing"
+    PRUNER = "the host's pruner"
+    PLAIN = "`/shake`"
+    DEEP = "`/shake deep`"
+    AUTO = "`auto`"
+
+
+@dataclass
+class Tally:
+    """Tokens, but for the counts of requests."""
+
+    requests: int = 0
+    over_budget: int = 0
+    cache_breaks: int = 0
+    peak: int = 0
+    missed: int = 0
+    hit: int = 0
+
+
+class Rerun:
+    def __init__(self, strategy: Strategy, window: int, pruned: dict[str, list[Json]]) -> None:
+        """`pruned` has the content that the host's pruner gives each long result, by message id."""
+        self.tally = Tally()
+        self._strategy = strategy
+        self._window = window
+        self._reserve = window // 12
+        self._pruned = pruned
+        self._compaction = HostCompaction(headroom_tokens=self._reserve)
+        self._facts = HostFacts(compaction=self._compaction)
+        # A recorded model cannot answer a reminder.
+        self._config = {"auto": strategy is Strategy.AUTO, "notice": {"enabled": False}}
+        self._engine = Engine()
+        self._log: list[Json] = []
+        self._replay = Replay("rerun")
+        self._state = self._replay.state
+        self._previous: list[Node] = []
+
+    def run(self, conversation: list[Json]) -> None:
+        for event in conversation:
+            if event["type"] == "step/start":
+                self._before_step()
+            elif event["type"] == "assistant/message":
+                self._count_request()
+            self._append(event)
+            if event["type"] == "system/message" and not self._state.pressure.window:
+                self._announce_window()
+            elif event["type"] == "turn/end":
+                self._when_idle()
+
+    @property
+    def budget(self) -> int:
+        return self._window - self._reserve
+
+    @property
+    def line(self) -> int:
+        return self._state.pressure.gauge(self._state.surface.tokens, Settings(), self._facts).line or 0
+
+    @property
+    def host_threshold(self) -> int:
+        return self._compaction.threshold(*self._state.pressure.route, self._window, self._reserve) or 0
+
+    def read_back(self) -> tuple[int, int]:
+        """The characters of the original texts that left the context, and of those that read back exactly."""
+        removed = readable = 0
+        for node in self._state.surface.logged.values():
+            event = self._log[node.seq]
+            if node.on_surface or event["surfaceOp"] != "append":
+                continue
+            blocks = event["data"].get("message", event["data"])["content"]
+            for part in node.parts:
+                original = blocks[part.block]["arguments" if part.kind == "tool-call" else "text"]
+                removed += len(original)
+                readable += len(original) if self._read(part.ref) == original else 0
+        return removed, readable
+
+    def _read(self, ref: str) -> str | None:
+        text = ""
+        while True:
+            arguments = {"ref": ref, "offset": len(text), "limit": MAX_PAGE}
+            reply = self._ask(op="tool", name="shake_read", arguments=arguments)
+            if reply.get("error"):
+                return None
+            page = json.loads(reply["text"])
+            text += page["text"]
+            if page["done"]:
+                return text
+
+    def _count_request(self) -> None:
+        request, tally = list(self._state.surface), self.tally
+        pairs = zip(self._previous, request, strict=False)
+        prefix = [node for node, _ in takewhile(lambda pair: pair[0] is pair[1], pairs)]
+        tokens, hit = total_tokens(request), total_tokens(prefix)
+        tally.requests += 1
+        tally.over_budget += tokens > self.budget
+        tally.cache_breaks += len(prefix) < len(self._previous)
+        tally.peak = max(tally.peak, tokens)
+        tally.hit += hit
+        tally.missed += tokens - hit
+        self._previous = request
+
+    def _before_step(self) -> None:
+        if self._strategy is Strategy.PRUNER and self._state.used >= self.host_threshold > 0:
+            self._prune()
+        while self._exchange(op="step").get("again"):
+            pass
+
+    def _when_idle(self) -> None:
+        argument = {Strategy.PLAIN: "", Strategy.DEEP: "deep"}.get(self._strategy)
+        if argument is not None and self._state.used >= self.line and not self._replay.shakes.pending:
+            self._exchange(op="command", name="shake", input=argument, idle=True)
+
+    def _prune(self) -> None:
+        for node in list(self._state.surface):
+            if node.message_id in self._pruned and not node.first_logged:
+                seq = node.seq
+                span = {"shadowedRange": {"start": seq, "end": seq}, "shadowedSeqs": [seq]}
+                self._append({"type": "compaction/prune", "data": span | {"shadowedTokenCount": node.tokens}})
+                over = {"op": "replace", "startSeq": seq, "endSeq": seq}
+                data = {"message": {"content": self._pruned[node.message_id]}}
+                self._write(
+                    {"type": "tool/result", "data": data, "surfaceOp": over, "sourceEventSeqs": [seq]}
+                )
+
+    def _announce_window(self) -> None:
+        header = {"config": ROUTE | {"maxTokens": self._reserve}}
+        self._append({"type": "request/header", "data": {"header": header, "reason": "initial"}})
+        self._append({"type": "request/context", "data": ROUTE | {"contextWindow": self._window}})
+
+    def _ask(self, **request: object) -> Json:
+        about = {"id": 1, "session": 1, "seq": len(self._log), "config": self._config, "facts": self._facts}
+        return self._engine.handle(request | about) or {}
+
+    def _exchange(self, **request: object) -> Json:
+        reply = self._ask(**request)
+        if reply.get("error"):
+            raise EbbError(f"The engine refused {request}: {reply['text']}")
+        for write in reply.get("writes", ()):
+            self._write(write)
+        return reply
+
+    def _write(self, write: Json) -> None:
+        """As in the shim, a rewritten result takes all but its content from the original."""
+        if write["type"] == "tool/result":
+            original = self._log[write["surfaceOp"]["startSeq"]]["data"]
+            message = original["message"] | {"content": write["data"]["message"]["content"]}
+            write = write | {"data": original | {"message": message}}
+        self._append(write)
+
+    def _append(self, event: Json) -> None:
+        row = event | {"seq": len(self._log), "time": 0}
+        self._log.append(row)
+        self._replay.feed([row])
+        self._engine.handle({"op": "events", "session": 1, "events": [row]})
