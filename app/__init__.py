@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from dsh_ebb.domain.errors import EbbError, RefusedError, UnreadableLogError
     from dsh_ebb.domain.settings import Settings
     from dsh_ebb.listing import list_sessions
+    from dsh_ebb.report import write_report
     from dsh_ebb.sdk import sdk_patch
     from dsh_ebb.session import Session, open_session
 
@@ -24,6 +25,7 @@ __all__ = [
     "list_sessions",
     "open_session",
     "sdk_patch",
+    "write_report",
 ]
 
 # Imported on first use: the engine and each command pay only for what they need.
@@ -39,6 +41,7 @@ _MODULES = {
     "open_session": "session",
     "list_sessions": "listing",
     "sdk_patch": "sdk",
+    "write_report": "report",
 }
 
 

@@ -41,5 +41,6 @@ def _matters(row: Json) -> bool:
 
 def _entry(done: Operation, workspace: str | None) -> AuditEntry:
     ended = None if done.ended_time is None else iso_time(done.ended_time)
-    fields = done.to_json() | {"time": iso_time(done.time), "endedTime": ended, "workspace": workspace}
+    fields = done.to_json()
+    fields.update(time=iso_time(done.time), endedTime=ended, workspace=workspace)
     return AuditEntry(*(fields[key] for key in JSON_KEYS.values()))

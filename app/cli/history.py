@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from dsh_ebb.cli.options import HomeOption, JsonOption, OptionalSession
+from dsh_ebb.cli.options import HomeOption, JsonOption, OptionalSession, ProfileOption, SessionArgument
 from dsh_ebb.cli.output import local_time, show, show_json, show_table, warn
 from dsh_ebb.domain.audit import JSON_KEYS, Actor, AuditEntry, Kind, Status
 from dsh_ebb.domain.errors import RefusedError
@@ -95,6 +95,31 @@ def audit(
         _show_audit(found)
 
 
+def report(
+    session: SessionArgument,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="FILE", help="The HTML file to write.")],
+    with_text: Annotated[
+        bool, typer.Option("--with-text", help="Include titles, the start of each prompt, and the workspace.")
+    ] = False,
+    home: HomeOption = None,
+    profile: ProfileOption = "web",
+    as_json: JsonOption = False,
+) -> None:
+    """Write a self-contained page: context size over time, the map and the history."""
+    from dsh_ebb.report import write_report
+
+    size = write_report(session, output, with_text=with_text, home=home, profile=profile)
+    if as_json:
+        show_json({"output": str(output), "bytes": size, "withText": with_text})
+    else:
+        holds = (
+            "holds conversation text; read it before you share it"
+            if with_text
+            else "holds no conversation text"
+        )
+        show(f"Wrote {output} ({size / 1000:,.0f} KB). It {holds}.")
+
+
 def _progress_bar(logs: Sequence[Path]) -> Iterable[Path]:
     from rich.console import Console
     from rich.progress import track
@@ -136,4 +161,4 @@ def _csv_cell(value: object) -> object:
     return _FORMULA.sub("'", value) if isinstance(value, str) else value
 
 
-COMMANDS: dict[str, Callable[..., None]] = {"audit": audit}
+COMMANDS: dict[str, Callable[..., None]] = {"audit": audit, "report": report}

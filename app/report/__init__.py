@@ -1,0 +1,36 @@
+"""A session as one self-contained HTML page."""
+
+from pathlib import Path
+
+from dsh_ebb.domain.errors import RefusedError
+from dsh_ebb.domain.settings import Settings
+from dsh_ebb.infra.home import Home
+from dsh_ebb.infra.logfile import LogFile
+from dsh_ebb.infra.profile import profile_settings
+from dsh_ebb.report.facts import gather
+from dsh_ebb.report.page import page
+
+
+def write_report(
+    session: str | Path,
+    output: str | Path,
+    *,
+    with_text: bool = False,
+    home: str | Path | None = None,
+    profile: str | None = None,
+) -> int:
+    """Write the page and return its size in bytes. Raises `EbbError` with a line that names the cause.
+
+    Only `with_text` lets in titles, the start of each prompt, and the workspace.
+    """
+    place, output = Home.locate(home), Path(output)
+    log = place.find(session)
+    settings = profile_settings(place, profile) if profile else Settings()
+    try:
+        if output.exists() and (output.samefile(log) or ".jsonl" in output.resolve().suffixes):
+            raise RefusedError(f"{output} is a log; give --output another name, such as report.html.")
+        return output.write_bytes(page(gather(LogFile(log), settings, with_text=with_text)).encode())
+    except OSError as error:
+        raise RefusedError(
+            f"Cannot write {output}: {error.strerror}; give --output a file that you may write."
+        ) from error
