@@ -102,7 +102,7 @@ class Rerun:
             if reply.get("error"):
                 return None
             page = json.loads(reply["text"])
-            text += page["text"]
+            text += str(page["text"])
             if page["done"]:
                 return text
 
