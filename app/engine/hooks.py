@@ -23,14 +23,17 @@ _log = logging.getLogger(__name__)
 def before_step(context: Context) -> Reply:
     """One batch at a time, each decided on the log as the one before left it."""
     state = context.state
-    prompts = [] if context.damage else list(state.inbox.stranded.values())
     if context.why_read_only() or not state.surface.head:
-        return Reply(prompts=prompts)
+        return Reply()
     offers = Offers.for_next_step(state, context.settings, context.facts)
     writes = _housekeeping(context) or _pending_shake(context)
     if writes or (offers.gauge.at_line and (writes := _relief(context, Trigger.LINE))):
         return Reply(writes=writes, again=True)
-    return _remind(context, offers, reminders.before_step(offers, _new_id()), prompts)
+    return _remind(context, offers, reminders.before_step(offers, _new_id()))
+
+
+def stranded_prompts(context: Context) -> list[Json]:
+    return [] if context.damage else list(context.state.inbox.stranded.values())
 
 
 def turn_stopping(context: Context) -> Reply:
@@ -39,7 +42,7 @@ def turn_stopping(context: Context) -> Reply:
     if writes := _housekeeping(context):
         return Reply(writes=writes, again=True)
     offers = Offers.for_next_turn(context.state, context.settings, context.facts)
-    return _remind(context, offers, reminders.at_turn_end(offers, _new_id()), [])
+    return _remind(context, offers, reminders.at_turn_end(offers, _new_id()))
 
 
 def request_failed(context: Context, code: str) -> Reply:
@@ -85,11 +88,11 @@ def _relief(context: Context, trigger: Trigger) -> list[Json]:
     return context.commit(plan.at_once(_new_id(), trigger)) if plan else []
 
 
-def _remind(context: Context, offers: Offers, due: reminders.Due, prompts: list[Json]) -> Reply:
+def _remind(context: Context, offers: Offers, due: reminders.Due) -> Reply:
     if not isinstance(due, ReminderSent):
-        return Reply(writes=context.commit([due]) if due else [], prompts=prompts)
+        return Reply(writes=context.commit([due]) if due else [])
     reminder = status_message(due.id, notices.reminder_text(due, survey(offers)))
-    return Reply(writes=context.commit([due]), reminder=reminder, prompts=prompts)
+    return Reply(writes=context.commit([due]), reminder=reminder)
 
 
 def _new_id() -> str:

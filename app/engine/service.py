@@ -99,9 +99,13 @@ class Engine:
             self._config = spelling, Config.parse(request.config)
         context = Context(replay, self._config[1], request.facts, self._damage.get(request.session, ""))
         try:
-            return _route(context, request)
+            reply = _route(context, request)
         except Exception as error:
-            return Reply(error=True, text=_explain(error))
+            reply = Reply(error=True, text=_explain(error))
+        if isinstance(request, BeforeStep) and (prompts := hooks.stranded_prompts(context)):
+            # With every answer, even a failure: the step goes ahead whatever becomes of our writes.
+            return reply.model_copy(update={"prompts": prompts})
+        return reply
 
 
 def _route(context: Context, request: AboutSession) -> Reply:

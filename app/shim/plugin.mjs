@@ -56,13 +56,15 @@ export async function start(ctx, currentConfig) {
 
   /**
    * Asks the engine and appends its answer, unless the log has moved meanwhile. The caller saves.
-   * @param {Agent} agent @param {object} request @param {AbortSignal} signal @returns {Promise<Reply>}
+   * @param {Agent} agent @param {object} request @param {AbortSignal} signal
+   * @param {(reply: Reply) => void} [onReply] hears each round's answer @returns {Promise<Reply>}
    */
-  async function exchange(agent, request, signal) {
+  async function exchange(agent, request, signal, onReply) {
     const { session } = agent
     for (let round = 0; round < MAX_ROUNDS; round++) {
       const asked = engine.ask({ ...request, config: currentConfig(), facts: factsOf(agent) }, session)
       const reply = await unlessAborted(asked, signal)
+      onReply?.(reply)
       if (!reply.writes) return reply
       if (session.seq !== reply.seq) continue
       const outcome = writer.append(session, reply)
@@ -78,11 +80,15 @@ export async function start(ctx, currentConfig) {
    */
   async function consult({ agent, signal }, request) {
     let reply = {}
+    /** @type {Reply['prompts']} Kept apart, so that a round that fails cannot take them with it. */
+    let prompts
     if (engine.stalled) engine.warmUp(agent.session)
-    else reply = await exchange(agent, request, signal).catch(error => (ctx.logger.warn(causeOf(error)), {}))
+    else
+      reply = await exchange(agent, request, signal, round => (prompts = round.prompts))
+        .catch(error => (ctx.logger.warn(causeOf(error)), {}))
     if (writer.unsaved.has(agent.session))
       await writer.save(agent.session).catch(error => Promise.reject(new Error(explain(error, language()))))
-    return reply
+    return { ...reply, prompts }
   }
 
   /** @param {string} command @param {{ agent: Agent, rawInput: string, signal: AbortSignal }} call */
