@@ -1,4 +1,4 @@
-"""The audit's vocabulary, and its rule for forks. It needs no pydantic, so a repeat audit starts fast."""
+"""The audit's vocabulary, and its rule for forks. Plain classes, so that a repeat audit starts fast."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -21,6 +21,7 @@ from platformdirs import user_cache_path
 from dsh_ebb.domain.audit import JSON_KEYS, AuditEntry
 from dsh_ebb.infra.home import Home
 
+CACHE_VARIABLE = "DSH_EBB_CACHE"
 VERSION = 1
 """Raise it when the tables change, or what the history makes of a log."""
 
@@ -53,7 +54,8 @@ class AuditIndex:
 
     def __init__(self, home: Home) -> None:
         name = blake3(os.fsencode(home.path.resolve())).hexdigest(8)
-        self.path = user_cache_path("dsh-ebb", appauthor=False).absolute() / f"audit-v{VERSION}-{name}.sqlite"
+        folder = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("dsh-ebb", appauthor=False))
+        self.path = folder.absolute() / f"audit-v{VERSION}-{name}.sqlite"
 
     def load(self, logs: Sequence[Path]) -> dict[Path, list[AuditEntry]]:
         """The entries of those logs that have not changed. Any log that is not named is forgotten."""

@@ -10,6 +10,8 @@ from dsh_ebb.infra.profile import profile_settings
 from dsh_ebb.report.facts import gather
 from dsh_ebb.report.page import page
 
+_LOG_ENDINGS = ".jsonl", ".jsonl.zstd"
+
 
 def write_report(
     session: str | Path,
@@ -27,8 +29,10 @@ def write_report(
     log = place.find(session)
     settings = profile_settings(place, profile) if profile else Settings()
     try:
-        if output.exists() and (output.samefile(log) or ".jsonl" in output.resolve().suffixes):
-            raise RefusedError(f"{output} is a log; give --output another name, such as report.html.")
+        if output.resolve().name.endswith(_LOG_ENDINGS) or (output.exists() and output.samefile(log)):
+            raise RefusedError(
+                f"{output} is a log, or named like one; give --output another name, such as report.html."
+            )
         return output.write_bytes(page(gather(LogFile(log), settings, with_text=with_text)).encode())
     except OSError as error:
         raise RefusedError(

@@ -86,7 +86,7 @@ def _token_axis(scale: _Scale, budget: int | None) -> Iterator[Markup]:
         yield tag("text.end", short(tokens), x=_LABELS, y=scale.y(tokens) + 4)
     if budget:
         yield _rule("budget", scale.y(budget))
-        yield tag("text.end", f"budget {short(budget)}", x=_RIGHT, y=scale.y(budget) - 6)
+        yield tag("text", f"budget {short(budget)}", x=_LEFT + 2, y=scale.y(budget) + 14)
 
 
 def _time_axis(samples: Sequence[Sample], scale: _Scale, y: int) -> Iterator[Markup]:

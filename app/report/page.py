@@ -46,7 +46,7 @@ def page(facts: Facts) -> str:
         ),
         _card(
             "Today's map",
-            "Tokens by kind, and each tier against its quota. L0 is the verbatim turns.",
+            "Each kind by the host's estimate, and each tier by the closer one that quotas use.",
             tag("div.pair", today.contents(facts), today.zones(facts)),
             today.listing(facts),
         ),
