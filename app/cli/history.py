@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
@@ -88,7 +89,8 @@ def audit(
     for problem in found.unreadable.values():
         warn(f"dsh-ebb: skipped a log. {problem}")
     if Format.JSON in forms:
-        show_json(found.to_json())
+        # Indenting takes Python's slow encoder, so it is only for a person at a terminal.
+        show(json.dumps(found.to_json(), indent=2 if sys.stdout.isatty() else None))
     elif Format.CSV in forms:
         _show_csv(found.operations)
     else:
