@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Annotated, Any, Literal
 
-from pydantic import AliasChoices, AliasPath, Field, ValidationError
+from pydantic import AliasPath, Field, ValidationError
 
 from dsh_ebb.domain.errors import UnreadableLogError
 from dsh_ebb.domain.model import Frozen, Json, describe_faults
@@ -83,7 +83,7 @@ class OtherEvent(Event):
 
 
 class MessageLogged(Event):
-    message: Message = Field(validation_alias=AliasChoices(AliasPath("data", "message"), "data"))
+    message: Message = _data("message")
     surface_op: Literal["append"] | Replace
     source_event_seqs: tuple[int | tuple[int, int], ...] = ()
     """On disk, a pair stands for an inclusive run."""
@@ -92,6 +92,10 @@ class MessageLogged(Event):
     @property
     def replaces(self) -> Replace | None:
         return None if isinstance(self.surface_op, str) else self.surface_op
+
+
+class UserMessageLogged(MessageLogged):
+    message: Message = _data()
 
 
 class TurnStarted(Event):
@@ -191,7 +195,7 @@ class RecordLogged(Event):
 EVENT_TYPES: dict[str, type[Event]] = {
     "system/message": MessageLogged,
     "developer/message": MessageLogged,
-    "user/message": MessageLogged,
+    "user/message": UserMessageLogged,
     "assistant/message": MessageLogged,
     "tool/result": MessageLogged,
     "tool/call": ToolCalled,

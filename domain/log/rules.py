@@ -51,6 +51,8 @@ def _of_message(event: MessageLogged, at: Position, surface: Surface) -> str | N
     message = event.message
     if not message.id or not message.source_kind:
         return "the message lacks an id or a source"
+    if not event.type.startswith(f"{message.role}/"):
+        return "the message's role is not that of its event type"
     if message.source_kind == "plugin":
         return "the source kind `plugin` is retired"
     if message.role is Role.SYSTEM and surface.first and not surface.head:
@@ -72,7 +74,7 @@ def _of_replacement(event: MessageLogged, at: Position, surface: Surface) -> str
     if not span:
         return "the replaced range is not on the surface"
     if not _cites(event, span):
-        return "the replacement does not cite each node that it covers, or cites a later event"
+        return "the replacement does not cite each node that it covers once, or cites a later event"
     if at.priced and not _same_ends(at.priced, ends):
         return "the replacement follows the price of another range"
     if span[0] is surface.head and (message.role is not Role.SYSTEM or len(span) > 1):
@@ -90,13 +92,13 @@ def _of_replacement(event: MessageLogged, at: Position, surface: Surface) -> str
 
 
 def _cites(event: MessageLogged, span: tuple[Node, ...]) -> bool:
-    uncited = {node.seq for node in span}
-    for cited in event.source_event_seqs:
-        first, last = (cited, cited) if isinstance(cited, int) else cited
-        if first < 0 or last >= event.seq:
+    cited: set[int] = set()
+    for entry in event.source_event_seqs:
+        first, last = (entry, entry) if isinstance(entry, int) else entry
+        if first < 0 or last >= event.seq or not cited.isdisjoint(range(first, last + 1)):
             return False
-        uncited.difference_update(range(first, last + 1))
-    return not uncited
+        cited.update(range(first, last + 1))
+    return cited.issuperset(node.seq for node in span)
 
 
 def _same_ends(price: SpanPriced, ends: Replace) -> bool:
