@@ -1,0 +1,240 @@
+"""Histories of one conversation and its forks, and what must hold after every step of them."""
+
+import json
+from dataclasses import replace
+
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from dsh_ebb.domain.shake import planning
+from dsh_ebb.domain.shake.orders import Mode, Policy
+from dsh_ebb.domain.shake.preview import preview
+from dsh_ebb.engine.context import Config
+from dsh_ebb.infra.replay import Replay
+from dsh_ebb.testbed import filler
+from tests.proof.agent import REF, Agent
+from tests.proof.hostlog import HostLog
+from tests.proof.moves import CONFIG, FACTS, WORK, compressing, grown
+from tests.proof.oracle import texts_of, words_of
+from tests.proof.shim import Shim
+from tests.support.script import ROUTE
+
+work = st.lists(st.sampled_from(list(WORK)), min_size=1, max_size=3)
+modes = st.sampled_from(["", "deep"])
+cuts = st.tuples(st.booleans(), st.integers(0, 200))
+throws = st.sampled_from([[]] * 8 + [[False] * n + [True] * times for n in range(8) for times in (1, 2)][::3])
+endings = st.none() | st.tuples(st.sampled_from(["crash", "crash", "fork"]), cuts)
+
+
+class Histories(RuleBasedStateMachine):
+    def __init__(self, collect):
+        super().__init__()
+        self.collect = collect
+        self.logs = []
+        self.known_refs = set()
+        """Of every text in any branch, those that a crash took back included."""
+        self.checked = {}
+
+    @property
+    def log(self):
+        return self.logs[-1]
+
+    @initialize(
+        compressions=st.sampled_from([None, None, 0, 2, 4, 5]),
+        window=st.sampled_from([12_000, 2500, 5000]),
+        tail=st.sampled_from([0, 300]),
+        auto=st.booleans(),
+        off=st.sampled_from([None, "pruneFirst", "foldCallRecord"]),
+        subagent=st.sampled_from([False, False, False, True]),
+    )
+    def begin(self, compressions, window, tail, auto, off, subagent):
+        config = CONFIG | {"protectedTokens": tail, "auto": auto} | ({off: False} if off else {})
+        self.shim = Shim(config, FACTS | {"isSubagent": subagent})
+        self.agent = Agent(self.shim, window)
+        self.logs.append(HostLog(() if compressions is None else grown(compressions)))
+        if compressions is not None:
+            self.log.add("turn/start", {"turn": self.log.turn_number + 1})
+            self.log.add("request/context", ROUTE | {"contextWindow": window})
+            self.log.end_turn("completed")
+
+    @rule(names=work, obeys=st.booleans(), throws=throws, ending=endings)
+    def turn(self, names, obeys, throws, ending):
+        self._turn([WORK[name] for name in names], throws, ending, compressing() if obeys else ())
+
+    @rule(
+        steps=st.integers(2, 7), last=st.sampled_from(["overflow", "pruned"]), throws=throws, ending=endings
+    )
+    def long_turn(self, steps, last, throws, ending):
+        self._turn([*[WORK["talkative"]] * steps, WORK[last]], throws, ending)
+
+    @rule(turns=st.integers(2, 4), throws=throws, ending=endings)
+    def climb_the_tiers(self, turns, throws, ending):
+        for _ in range(turns - 1):
+            self._turn([*compressing(), WORK["big"]], [], None)
+            self.all_holds()
+        self._turn(compressing(reach=0), throws, ending)
+
+    @rule(
+        deepest=st.sampled_from([3, 3, 2, 1, 0]),
+        reach=st.sampled_from([-1, 0]),
+        beside=st.booleans(),
+        throws=throws,
+        ending=endings,
+    )
+    def compress(self, deepest, reach, beside, throws, ending):
+        self._turn([*compressing(deepest, reach, beside), WORK["big"]], throws, ending)
+
+    @rule(mode=modes, regrets=st.booleans())
+    def schedule(self, mode, regrets):
+        self.agent.command(self.log, mode)
+        if regrets and self.log.oracle.open_shake:
+            self.cancel()
+
+    @rule(mode=modes, throws=throws, ending=endings)
+    def shake(self, mode, throws, ending):
+        self.agent.command(self.log, mode)
+        self._turn([], throws, ending)
+
+    @precondition(lambda self: not self.log.oracle.open_shake)
+    @rule(mode=st.sampled_from(Mode))
+    def a_shake_does_what_its_preview_said(self, mode):
+        oracle, line = self.log.oracle, "deep" if mode is Mode.DEEP else ""
+        surface, settings = (
+            self.shim.replay_of(self.log).state.surface,
+            Config.parse(self.shim.config).settings,
+        )
+        promised = preview(planning.plan(surface, mode, Policy.of(settings)), surface, 50).tokens_freed
+        shown = self.agent.command(self.log, f"{line} preview")
+        assert "writes" not in shown
+        assert not promised or f"{promised:,}" in shown["text"]
+        self.agent.command(self.log, line)
+        # A call that a crash left unfolded is folded first, and the shake then has less to do.
+        shake, folds_first = oracle.open_shake, self._ends_with_compress()
+        self._turn([], [], None)
+        assert oracle.freed.get(shake, 0) == promised or folds_first
+
+    @precondition(lambda self: self.log.oracle.open_shake)
+    @rule()
+    def cancel(self):
+        shake = self.log.oracle.open_shake
+        before = self.log.oracle.shakes[shake]
+        self.agent.command(self.log, "cancel")
+        assert self.log.oracle.shakes[shake] == ("cancelled" if before == "scheduled" else before)
+
+    @rule(keep=st.integers(0, 8), ending=endings)
+    def host_compacts(self, keep, ending):
+        start = len(self.log.rows)
+        self.log.compact(keep)
+        self._end(start, ending)
+
+    @precondition(lambda self: self.log.rows)
+    @rule(cut=cuts)
+    def fork_anywhere(self, cut):
+        self._end(0, ("fork", cut))
+
+    @precondition(lambda self: len(self.logs) > 1)
+    @rule(engine_dies=st.booleans())
+    def switch_branch(self, engine_dies):
+        self.logs.append(self.logs.pop(0))
+        if engine_dies:
+            self.shim.restart()
+
+    @invariant()
+    def all_holds(self):
+        if self.checked.get(self.log, (None,))[0] != len(self.log.rows):
+            self._state_equals_a_fresh_replay_and_the_oracle()
+            self._removed_text_reads_back_and_nothing_else_does()
+            assert not self.log.oracle.unpaired()
+
+    def teardown(self):
+        self.collect([log.rows for log in self.logs if log.rows])
+
+    def _turn(self, moves, throws, ending, when_woken=()):
+        log, start = self.log, len(self.log.rows)
+        self.shim.throws = list(throws)
+        self.agent.prompt(log, filler(300, start), moves, when_woken)
+        self.shim.throws = []
+        assert log.oracle.owed <= {message["id"] for message in log.inbox}, "a prompt was lost"
+        self._end(start, ending)
+
+    def _end(self, start, ending):
+        """Crash or fork after any event since `start`. Half the cuts aim at the inside of a batch."""
+        rows = self.log.rows
+        if not ending or start == len(rows):
+            return
+        how, (in_batch, index) = ending
+        seqs = range(start, len(rows))
+        aimed = [seq for seq in seqs if in_batch and _is_in_batch(rows[seq])] or seqs
+        kept = rows[: aimed[index % len(aimed)] + 1]
+        self.known_refs |= self.log.oracle.removed.keys()
+        if how == "fork":
+            self.logs.append(HostLog.forked(kept))
+        else:
+            self.logs[-1] = HostLog.resumed(kept)
+            self.shim.restart()
+
+    def _ends_with_compress(self):
+        return any(b.get("name") == "compress" for m in self.log.oracle.visible[-2:] for b in m["content"])
+
+    def _state_equals_a_fresh_replay_and_the_oracle(self):
+        if not self.log.rows:
+            return
+        live, oracle = self.shim.replay_of(self.log), self.log.oracle
+        assert _fingerprint(live) == _fingerprint(Replay(live.id, self.log.rows))
+        assert [node.seq for node in live.state.surface] == oracle.surface
+        assert live.state.surface.tokens == oracle.tokens
+        phases = {shake.id: shake.phase.replace("executing", "started") for shake in live.shakes.all}
+        assert phases == oracle.shakes
+        assert not live.skipped_records
+
+    def _removed_text_reads_back_and_nothing_else_does(self):
+        """Each branch reads a ref once for each answer that the ref should have."""
+        oracle = self.log.oracle
+        _, seen = self.checked.get(self.log, (0, set()))
+        self.checked[self.log] = len(self.log.rows), seen
+        self.known_refs |= oracle.removed.keys()
+        self.known_refs.update(ref for message in oracle.visible[-2:] for ref in texts_of(message))
+        for ref in self.known_refs:
+            if (expectation := (ref, ref in oracle.removed)) not in seen:
+                seen.add(expectation)
+                assert self._read(ref) == oracle.removed.get(ref)
+        for seq in oracle.surface:
+            if self.log.rows[seq]["surfaceOp"] != "append" and seq not in seen:
+                seen.add(seq)
+                self._check_refs_in(oracle.messages[seq])
+
+    def _check_refs_in(self, replacement):
+        if replacement["role"] != "tool" or words_of(replacement).startswith("[Removed "):
+            for line in words_of(replacement).split("\n"):
+                # The last ref of a line is ours. One before it is an argument that the model wrote.
+                assert all(self._read(ref) is not None for ref in REF.findall(line)[-1:])
+
+    def _read(self, ref):
+        text, offset = "", 0
+        while offset is not None:
+            arguments = {"ref": ref, "offset": offset}
+            reply = self.shim.ask(self.log, op="tool", name="shake_read", arguments=arguments)
+            if reply.get("error"):
+                return None
+            page = json.loads(reply["text"])
+            text, offset = text + page["text"], page["nextOffset"]
+        return text
+
+
+def _is_in_batch(row):
+    return row["type"].startswith(("plugin:", "compaction/")) or isinstance(row.get("surfaceOp"), dict)
+
+
+def _fingerprint(replay):
+    state, zones = replay.state, replay.state.zones
+    return (
+        [
+            (node.seq, node.turn, node.tokens, node.size, node.heading, node.coverage)
+            for node in state.surface
+        ],
+        replace(zones, blocks=[block.seq for block in zones.blocks], turns={}),
+        {number: (turn.size, turn.nodes) for number, turn in zones.turns.items()},
+        list(state.recall.targets),
+        (state.position, state.pressure, state.latches, state.inbox),
+        (replay.shakes, replay.operations),
+    )

@@ -1,0 +1,83 @@
+"""Generated histories on the real engine, with the real host as the judge of their logs."""
+
+from collections import Counter
+
+from hypothesis import seed
+from hypothesis.stateful import run_state_machine_as_test
+
+from tests.proof.effort import LONG, examples, size
+from tests.proof.judge import assert_all_reopen, assert_takes_a_turn
+from tests.proof.machine import Histories
+from tests.proof.moves import grown
+from tests.proof.oracle import RECORD, message_of, words_of
+from tests.support.script import IMAGE
+
+DEEP_STATES = {
+    *(f"{mode} shake by user" for mode in ("plain", "deep")),
+    *("plain shake by compress", "deep shake by line", "deep shake by overflow", "collapse"),
+    *(f"shake {record}" for record in ("cancelled", "failed", "completed")),
+    *(f"compress l{zone}" for zone in range(4)),
+    *("compress aborted", "call folded", "reminder", "overflow", "host prune", "host summary"),
+    *(f"{cut} in a {batch}" for cut in ("crash", "fork") for batch in ("shake", "transaction")),
+    "crash with a prompt claimed",
+}
+
+
+def state_of(row):
+    kind, data = row["type"], row["data"]
+    if kind == RECORD + "scheduled":
+        return "collapse" if data["collapsed"] else f"{data['mode']} shake by {data['trigger']}"
+    if kind.startswith("plugin:"):
+        return kind.partition("/")[2].replace("-", " ")
+    if kind == "compaction/end":
+        if not data["compactionId"].startswith("ebb-"):
+            return "host summary"
+        return "compress aborted" if "error" in data else f"compress {data['compactionId'][-2:]}"
+    if kind == "tool/result" and words_of(message_of(row)).endswith("[... pruned ...]"):
+        return "host prune"
+    return "call folded" if kind == "user/message" and data["source"]["kind"] == "dsh-ebb-note" else None
+
+
+def states_in(rows, prepared):
+    """What a log went through, leaving out the prepared rows that it may start with."""
+    batch, claimed = None, False
+    for row in rows:
+        kind, data = row["type"], row["data"]
+        if id(row) not in prepared:
+            yield state_of(row)
+        if kind == "session/end-seed":
+            cut = "fork" if data else "crash"
+            yield from (batch and f"{cut} in a {batch}", claimed and f"{cut} with a prompt claimed")
+        if kind in (RECORD + "started", "compaction/start"):
+            batch = "transaction" if kind == "compaction/start" else "shake"
+        elif kind in (RECORD + "completed", RECORD + "failed", "compaction/end", "session/end-seed"):
+            batch = None
+        if kind == "agent/inbox/spliced" or data.get("source") == {"kind": "user"}:
+            claimed = "removedCount" in data
+
+
+def test_no_history_loses_text_or_leaves_a_log_that_the_host_refuses(judge):
+    tally, reached, waiting = Counter(), Counter(), []
+    prepared = set(map(id, grown(5)))
+
+    def collect(logs):
+        tally.update(histories=any(logs), logs=len(logs), events=sum(map(len, logs)))
+        reached.update({state for rows in logs for state in states_in(rows, prepared)} & DEEP_STATES)
+        waiting.extend(logs)
+
+    # In rounds, to bound memory. The quick mode stops once it has been everywhere.
+    for number in range(size(4, 40)):
+        if not LONG and set(reached) == DEEP_STATES:
+            break
+        machine = seed(number)(lambda: Histories(collect))
+        run_state_machine_as_test(machine, settings=examples(100, 250, stateful_step_count=8))
+        assert_all_reopen(judge, waiting)
+        # The pictures have no files behind them, so the host could not send those.
+        sendable = [rows for rows in waiting if IMAGE["attachment"]["attachmentId"] not in str(rows)]
+        for rows in sendable[::10]:
+            assert_takes_a_turn(judge, rows)
+            tally.update(real_turns=1)
+        waiting.clear()
+        print(dict(tally), flush=True)
+    print("Histories that reached each state:", dict(reached.most_common()))
+    assert set(reached) == DEEP_STATES
