@@ -12,7 +12,9 @@ from dsh_ebb.domain.tools import EXIT_PLAN_MODE, SKILL, TODO_WRITE
 MAX_ARGUMENT = 80
 _PATH_KEYS = ("file_path", "path", "filePath", "filename")
 _LEADING_KEYS = ("command", "cmd", "pattern", "url", "query", "ref")
-_CHANGE_OF_FOLDER = re.compile(r"""\s*cd\s+(?:"[^"\n]*"|'[^'\n]*'|[^\s;&]+)\s*(?:&&|;|\n)\s*(?=\S)""")
+_CHANGE_OF_FOLDER = re.compile(
+    r"""\s*cd\s+(?:"[^"\n]*"|'[^'\n]*'|[^\s;&]+)(?:\s*+(?:&&|;)|[^\S\n]*+\n)\s*+(?=\S)"""
+)
 # The shell tools report a failed command as a success that ends with one of these markers.
 _FAILED_COMMAND = re.compile(
     rb"\[(?:(?:Command finished with )?exit code:? -?[1-9]\d*|(?:shell )?killed by signal: \w+"
