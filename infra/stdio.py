@@ -8,6 +8,8 @@ from dsh_ebb.domain.errors import UnreadableLogError
 from dsh_ebb.domain.model import Json
 from dsh_ebb.infra.jsonlines import MAX_LINE_BYTES, parse_line
 
+_SKIP_BYTES = 1 << 16
+
 
 def serve(handle: Callable[[Json], Json | None], source: BinaryIO, sink: BinaryIO) -> None:
     """Runs until the input ends, which it does when the host exits or is killed."""
@@ -17,7 +19,7 @@ def serve(handle: Callable[[Json], Json | None], source: BinaryIO, sink: BinaryI
         except UnreadableLogError as error:
             answer = {"id": None, "error": True, "text": f"Bad request: {error}."}
             while line and not line.endswith(b"\n"):
-                line = source.readline(MAX_LINE_BYTES)
+                line = source.readline(_SKIP_BYTES)
         if answer is not None:
             # ASCII only: Node's line reader also splits on U+2028.
             sink.write(json.dumps(answer, separators=(",", ":")).encode() + b"\n")

@@ -47,7 +47,7 @@ class Engine:
             request = REQUEST.validate_python(message)
         except ValidationError as error:
             return {
-                "id": message.get("id"),
+                "id": message["id"] if isinstance(message.get("id"), int) else None,
                 "error": True,
                 "text": f"Bad request. {describe_faults(error)[0]}",
             }
