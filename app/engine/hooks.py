@@ -47,7 +47,7 @@ def turn_stopping(context: Context) -> Reply:
 
 def request_failed(context: Context, code: str) -> Reply:
     """A second overflow finds nothing left to free, so the retry cannot loop."""
-    if code != OVERFLOW or context.why_read_only():
+    if code != OVERFLOW or context.why_read_only() or not context.state.surface.head:
         return Reply()
     if writes := _relief(context, Trigger.OVERFLOW):
         return Reply(writes=writes, retry=True)

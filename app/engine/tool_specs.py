@@ -47,7 +47,7 @@ class ContextSearch(Tool):
 
     query: str = Field(min_length=1, max_length=MAX_QUERY)
     limit: int = Field(default=DEFAULT_HITS, ge=1, le=MAX_HITS, description=f"Hits, at most {MAX_HITS}.")
-    skip: int = Field(default=0, ge=0, description="Hits to pass over.")
+    skip: int = Field(default=0, ge=0, le=MAX_SAFE_INTEGER, description="Hits to pass over.")
 
 
 class ContextMap(Tool):

@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from dsh_ebb.domain.model import Json
 from dsh_ebb.domain.settings import MAX_SAFE_INTEGER, Settings
+from dsh_ebb.domain.text import one_line
 from dsh_ebb.views.language import Language
 
 
@@ -27,7 +28,7 @@ def setting_schemas() -> dict[str, Json]:
 def config_faults(error: ValidationError, language: Language = Language.EN) -> list[str]:
     faults = {}
     for fault in error.errors():
-        name = ".".join(part for part in fault["loc"] if isinstance(part, str)) or "config"
+        name = one_line(".".join(part for part in fault["loc"] if isinstance(part, str)), 80) or "config"
         faults[name] = f"{name}: {_rule(name, fault['type'], language)}"
     return list(faults.values())
 
