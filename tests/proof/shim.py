@@ -37,10 +37,10 @@ class Shim:
         self.engine, self._cursors, self._keys = Engine(), {}, count(1)
 
     def replay_of(self, log):
-        return self.engine._replays[self._sync(log)]
+        return self.engine._replays[self.key_of(log)]
 
     def ask(self, log, **request):
-        about = {"id": 1, "session": self._sync(log), "seq": len(log.rows)}
+        about = {"id": 1, "session": self.key_of(log), "seq": len(log.rows)}
         reply = self._send(request | about | {"config": self.config, "facts": self.facts})
         assert "hit a bug" not in reply.get("text", "")
         assert "writes nothing" not in reply.get("text", "")
@@ -74,7 +74,7 @@ class Shim:
             raise AppendError
         append_write(log, write)
 
-    def _sync(self, log):
+    def key_of(self, log):
         key, sent = self._cursors.get(log) or (next(self._keys), 0)
         if sent < len(log.rows) or not sent:
             self._send({"op": "events", "session": key, "events": log.rows[sent:]})
