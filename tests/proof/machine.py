@@ -31,6 +31,8 @@ class Histories(RuleBasedStateMachine):
         super().__init__()
         self.collect = collect
         self.logs = []
+        self.cut_logs = []
+        """As each crash left them, for the host to repair by itself."""
         self.known_refs = set()
         """Of every text in any branch, those that a crash took back included."""
         self.checked = {}
@@ -147,7 +149,7 @@ class Histories(RuleBasedStateMachine):
             assert not self.log.oracle.unpaired()
 
     def teardown(self):
-        self.collect([log.rows for log in self.logs if log.rows])
+        self.collect([log.rows for log in self.logs if log.rows], self.cut_logs)
 
     def _turn(self, moves, throws, ending, when_woken=()):
         log, start = self.log, len(self.log.rows)
@@ -170,6 +172,7 @@ class Histories(RuleBasedStateMachine):
         if how == "fork":
             self.logs.append(HostLog.forked(kept))
         else:
+            self.cut_logs.append(kept)
             self.logs[-1] = HostLog.resumed(kept)
             self.shim.restart()
 

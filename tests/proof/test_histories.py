@@ -57,13 +57,14 @@ def states_in(rows, prepared):
 
 
 def test_no_history_loses_text_or_leaves_a_log_that_the_host_refuses(judge):
-    tally, reached, waiting = Counter(), Counter(), []
+    tally, reached, waiting, crashed = Counter(), Counter(), [], []
     prepared = set(map(id, grown(5)))
 
-    def collect(logs):
-        tally.update(histories=any(logs), logs=len(logs), events=sum(map(len, logs)))
+    def collect(logs, cut_logs):
+        tally.update(histories=any(logs), logs=len(logs), crashes=len(cut_logs), events=sum(map(len, logs)))
         reached.update({state for rows in logs for state in states_in(rows, prepared)} & DEEP_STATES)
         waiting.extend(logs)
+        crashed.extend(cut_logs)
 
     # In rounds, to bound memory. The quick mode stops once it has been everywhere.
     for number in range(size(4, 40)):
@@ -71,13 +72,14 @@ def test_no_history_loses_text_or_leaves_a_log_that_the_host_refuses(judge):
             break
         machine = seed(number)(lambda: Histories(collect))
         run_state_machine_as_test(machine, settings=examples(100, 250, stateful_step_count=8))
-        assert_all_reopen(judge, waiting)
+        assert_all_reopen(judge, waiting + crashed)
         # The pictures have no files behind them, so the host could not send those.
         sendable = [rows for rows in waiting if IMAGE["attachment"]["attachmentId"] not in str(rows)]
         for rows in sendable[::10]:
             assert_takes_a_turn(judge, rows)
             tally.update(real_turns=1)
         waiting.clear()
+        crashed.clear()
         print(dict(tally), flush=True)
     print("Histories that reached each state:", dict(reached.most_common()))
     assert set(reached) == DEEP_STATES
