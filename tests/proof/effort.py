@@ -1,6 +1,8 @@
 """How hard the proofs try. The quick mode is seeded; `DSH_EBB_LONG=1` selects the long one."""
 
 import os
+from random import Random
+from unittest.mock import patch
 
 from hypothesis import HealthCheck, Phase, settings
 
@@ -21,3 +23,8 @@ def examples(quick, long, **options):
         suppress_health_check=list(HealthCheck),
         **options,
     )
+
+
+def seeded_ids(seed):
+    """Makes `uuid4` repeatable. Ids go into refs, whose digits sway sizes and thus decisions."""
+    return patch("uuid.os", wraps=os, urandom=Random(seed).randbytes)

@@ -13,6 +13,7 @@ from dsh_ebb.engine.context import Config
 from dsh_ebb.infra.replay import Replay
 from dsh_ebb.testbed import filler
 from tests.proof.agent import REF, Agent
+from tests.proof.effort import seeded_ids
 from tests.proof.hostlog import HostLog
 from tests.proof.moves import CONFIG, FACTS, WORK, compressing, grown
 from tests.proof.oracle import texts_of, words_of
@@ -30,6 +31,8 @@ class Histories(RuleBasedStateMachine):
     def __init__(self, collect):
         super().__init__()
         self.collect = collect
+        self.ids = seeded_ids("history")
+        self.ids.start()
         self.logs = []
         self.cut_logs = []
         """As each crash left them, for the host to repair by itself."""
@@ -149,6 +152,7 @@ class Histories(RuleBasedStateMachine):
             assert not self.log.oracle.unpaired()
 
     def teardown(self):
+        self.ids.stop()
         self.collect([log.rows for log in self.logs if log.rows], self.cut_logs)
 
     def _turn(self, moves, throws, ending, when_woken=()):

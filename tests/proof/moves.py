@@ -4,6 +4,7 @@ from functools import cache
 
 from dsh_ebb.testbed import filler
 from tests.proof.agent import MAX_TOKENS, Agent, Move, compress, ours, read_back
+from tests.proof.effort import seeded_ids
 from tests.proof.hostlog import HostLog
 from tests.proof.shim import Shim
 from tests.support.script import IMAGE, Use, text
@@ -46,7 +47,8 @@ def grown(compressions):
     """The rows of a session that has worked and compressed so many times. Six fill all three tiers."""
     log = HostLog(grown(compressions - 1) if compressions else ())
     agent = Agent(Shim(CONFIG | {"notice": {"enabled": False}}, FACTS), window=8000)
-    if not compressions:
-        agent.prompt(log, "Begin.", [WORK["parallel"], WORK["code"]])
-    agent.prompt(log, filler(1500, "prompt"), [*(compressing() if compressions else ()), WORK["big"]])
+    with seeded_ids(compressions):
+        if not compressions:
+            agent.prompt(log, "Begin.", [WORK["parallel"], WORK["code"]])
+        agent.prompt(log, filler(1500, "prompt"), [*(compressing() if compressions else ()), WORK["big"]])
     return tuple(log.rows)
