@@ -1,0 +1,23 @@
+from contextlib import ExitStack
+
+import pytest
+
+from tests.support.lab import Lab
+
+
+@pytest.fixture
+def start(tmp_path):
+    """Starts the real host with the plugin. Every session in it is reopened when the test ends."""
+    with ExitStack() as labs:
+
+        def start_lab(config=None, **options):
+            lab = Lab(tmp_path / "家 home", config, **options)
+            labs.callback(lab.close)
+            return lab
+
+        yield start_lab
+
+
+@pytest.fixture
+def lab(start):
+    return start()

@@ -1,0 +1,91 @@
+"""A broken engine never breaks a chat."""
+
+import sys
+import time
+
+import pytest
+
+from tests.support.lab import calling
+from tests.support.stories import OUTPUTS, bulky
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in interpreters are shell scripts")
+
+
+def interpreter(path, body=f'exec "{sys.executable}" "$@"'):
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
+def test_a_killed_engine_is_replaced_unnoticed(lab):
+    chat = lab.chat(bulky())
+    chat.command("/shake")
+    for _ in range(3):
+        [engine] = lab.engines()
+        engine.kill()
+        assert OUTPUTS[0] not in chat.say().text
+        assert chat.readable()[0] == OUTPUTS[0]
+
+
+def test_a_hung_engine_is_replaced_after_its_deadline(lab):
+    chat = lab.chat(bulky())
+    chat.command("/shake")
+    [engine] = lab.engines()
+    engine.suspend()
+
+    request = chat.say("Still there?")
+
+    assert "Still there?" in request.text
+    assert OUTPUTS[0] in request.text
+    engine.wait(10)
+    assert OUTPUTS[0] not in chat.say().text
+
+
+def test_without_its_python_the_chat_goes_on_and_commands_give_the_remedy(start, tmp_path):
+    python = interpreter(tmp_path / "python")
+    lab = start(python=python)
+    chat = lab.chat(bulky())
+    chat.command("/shake")
+    python.unlink()
+    lab.engines()[0].kill()
+
+    assert OUTPUTS[0] in chat.say().text
+    assert "ENOENT" in chat.refusal("/shake status")
+    assert "dsh-ebb doctor" in chat.say("Look.", calling("context_map")).last_result
+
+    interpreter(python)
+    assert OUTPUTS[0] not in chat.say().text
+
+
+@pytest.mark.parametrize(
+    ("body", "cause"),
+    [
+        ("echo 'No module named dsh_ebb' >&2; exit 1", "No module named dsh_ebb"),
+        ("""read line; echo '{"id":1,"protocol":99}'; read line""", "protocol 99"),
+        ("read line; echo 'Welcome!'; read line", "not JSON"),
+    ],
+)
+def test_an_engine_that_cannot_serve_says_why(start, tmp_path, body, cause):
+    chat = start(python=interpreter(tmp_path / "python", body)).chat(bulky())
+    assert cause in chat.refusal("/shake")
+    assert OUTPUTS[0] in chat.say().text
+    assert chat.records() == []
+
+
+def test_a_workspace_cannot_inject_modules(start, tmp_path):
+    workspace = tmp_path / "workspace"
+    workspace.mkdir()
+    (workspace / "pydantic.py").write_text("raise SystemExit('injected')")
+    chat = start(cwd=workspace, env={"PYTHONPATH": str(workspace)}).chat(bulky())
+    assert "scheduled" in chat.command("/shake")
+
+
+def test_the_engine_ends_with_a_killed_host(lab):
+    lab.chat(bulky()).command("/shake status")
+    [engine] = lab.engines()
+    lab.host.kill()
+    deadline = time.monotonic() + 10
+    while engine.is_running() and engine.status() != "zombie":
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+    lab.restart()

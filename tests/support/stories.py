@@ -1,0 +1,24 @@
+"""Conversations that several suites start from."""
+
+from dsh_ebb.testbed import filler
+from tests.support.script import Script, Use
+
+OUTPUTS = [filler(6000, "a"), "价格 🧾 𠮷 e\u0301 \u2028 \r\n" * 500, filler(9000, "c")]
+FENCE = f"```python\n{filler(2000, 'code')}\n```"
+THOUGHT = filler(3000, "thought")
+
+
+def bulky():
+    """Three large outputs, two of them parallel, and a large code block, all before the protected tail."""
+    script = Script()
+    script.turn("Read the first file.", {"uses": [Use(OUTPUTS[0])], "think": THOUGHT, "say": "Reading it."})
+    script.turn("Now the others.", [Use(OUTPUTS[1]), Use(OUTPUTS[2], "bash", {"command": "make test"})])
+    script.turn("Show me the code.", answer=f"Here it is:\n{FENCE}\nThat is all.")
+    return script.padding()
+
+
+def turns(count, size=3000):
+    script = Script()
+    for number in range(1, count + 1):
+        script.turn(f"Task {number}.", Use(filler(size, number)), answer=f"Task {number} is done.")
+    return script
