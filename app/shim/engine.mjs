@@ -141,12 +141,16 @@ export class Engine {
   /** @type {EngineProcess | undefined} */
   #process
   #closed = false
-  /** Whether it last missed a deadline. Steps then go on without it until it answers again. */
-  stalled = false
+  #missedDeadlines = 0
+
+  /** Whether even a fresh engine hung. Steps then go on without it until it answers again. */
+  get stalled() {
+    return this.#missedDeadlines > 1
+  }
 
   /** Starts the engine and replays a session in the background. @param {Session} [session] */
   warmUp(session) {
-    this.#use(process => (session ? process.sync(session, { op: 'hello' }) : process.ready)).catch(() => {})
+    this.#use(async process => (session ? process.sync(session, { op: 'hello' }) : process.ready)).catch(() => {})
   }
 
   /** @param {object} request @param {Session} [session] @returns {Promise<Reply>} */
@@ -154,7 +158,7 @@ export class Engine {
     /** @param {EngineProcess} process */
     const send = process => (session ? process.sync(session, request) : process.ask(request))
     // The engine changes nothing by itself, so a request that a crash cut short is safe to repeat.
-    return this.#use(send).catch(error => (this.stalled ? Promise.reject(error) : this.#use(send)))
+    return this.#use(send).catch(error => (error instanceof DeadlineError ? Promise.reject(error) : this.#use(send)))
   }
 
   /** @param {Session} session */
@@ -172,10 +176,10 @@ export class Engine {
     if (!this.#process || (this.#process.failure && !this.#closed)) this.#process = new EngineProcess()
     try {
       const result = await work(this.#process)
-      this.stalled = false
+      this.#missedDeadlines = 0
       return result
     } catch (error) {
-      this.stalled = error instanceof DeadlineError
+      if (error instanceof DeadlineError) this.#missedDeadlines++
       throw error
     }
   }

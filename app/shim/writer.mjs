@@ -36,7 +36,7 @@ export class Writer {
       }
       return reply
     } catch (error) {
-      for (const write of onThrow?.writes ?? []) this.#appendOne(session, write)
+      this.#close(session, onThrow?.writes ?? [])
       return { seq: reply.seq, error: true, text: `${onThrow?.text} (${causeOf(error)})` }
     }
   }
@@ -47,8 +47,17 @@ export class Writer {
       if (!(await this.#sessions.flush(session))) throw new Error('no storage took the events')
       this.unsaved.delete(session)
     } catch (error) {
-      for (const write of onUnsaved) this.#appendOne(session, write)
+      this.#close(session, onUnsaved)
       throw new UnsavedError(causeOf(error))
+    }
+  }
+
+  /** @param {Session} session @param {Write[]} writes */
+  #close(session, writes) {
+    try {
+      for (const write of writes) this.#appendOne(session, write)
+    } catch {
+      // The first error is the one to report. The engine finds what is still open before the next step.
     }
   }
 

@@ -129,3 +129,20 @@ class Script:
     def _message(self, kind, data, role, content, source, **fields):
         message = {"id": str(uuid4()), "role": role, "content": content, "source": source, **fields}
         return self.add(kind, data | {"message": message}, surfaceOp="append")
+
+
+def shake_record(script, name, **fields):
+    """A record of the shake `op`, which selects nothing."""
+    policy = {
+        "protectedTokens": 0,
+        "toolTextMinTokens": 0,
+        "assistantBlockMinTokens": 0,
+        "protectedTools": [],
+    }
+    defaults = {
+        "scheduled": {"mode": "plain", "trigger": "user", "policy": policy, "expectedTokens": 1234},
+        "cancelled": {"cause": "user"},
+        "failed": {"cause": "append"},
+    }
+    data = {"v": 1, "id": "op", **defaults.get(name, {}), **fields}
+    return script.add(f"plugin:dsh-ebb/shake-{name}", data, ignorable=True)

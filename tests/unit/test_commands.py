@@ -1,0 +1,81 @@
+"""Replies that depend on the clock, or on a host that we cannot run."""
+
+from datetime import UTC, datetime, timedelta
+
+import pytest
+from freezegun import freeze_time
+
+from dsh_ebb.engine.service import Engine
+from tests.support.script import shake_record
+from tests.support.stories import bulky
+
+
+def ask(script, facts=None, **request):
+    engine = Engine()
+    engine.handle({"op": "events", "session": 1, "events": script.rows})
+    return engine.handle({"id": 1, "session": 1, "seq": len(script.rows), "facts": facts or {}} | request)
+
+
+def command(script, line, language="en", **options):
+    return ask(script, op="command", name="shake", input=line, idle=True, language=language, **options)
+
+
+def after(script, **elapsed):
+    return freeze_time(datetime.fromtimestamp(script.rows[-1]["time"] / 1000, UTC) + timedelta(**elapsed))
+
+
+@pytest.mark.parametrize(
+    ("elapsed", "age"),
+    [
+        ({"seconds": 45.5}, "45 s"),
+        ({"minutes": 5.5}, "5 minutes"),
+        ({"days": 3.5}, "3 days"),
+        ({"hours": -1}, "0 s"),
+    ],
+)
+def test_status_says_how_long_a_shake_has_been_pending(elapsed, age):
+    script = bulky()
+    shake_record(script, "scheduled")
+    with after(script, **elapsed):
+        text = command(script, "status")["text"]
+    assert text == f"Pending for {age}: plain shake. Your next message should free about 1,234 tokens."
+
+
+def test_status_says_when_the_last_shake_ended_in_either_language():
+    script = bulky()
+    for name in ("scheduled", "cancelled"):
+        shake_record(script, name)
+    with after(script, hours=7.5):
+        assert "Last: plain shake, 7 hours ago, cancelled" in command(script, "status")["text"]
+        assert "上一次：普通清理，7 小时前，已取消" in command(script, "status", "zh")["text"]
+
+
+@pytest.mark.parametrize(
+    ("facts", "cause"),
+    [
+        ({"logFormat": 5}, "uses log format 5, and dsh-ebb writes format 4"),
+        ({"hasPluginRecords": False}, "lacks appendPluginRecord"),
+        ({"hasPersistence": False}, "does not save sessions"),
+    ],
+)
+def test_on_a_host_that_we_cannot_write_to_nothing_is_written_and_recall_works(facts, cause):
+    script = bulky()
+    script.checkpoint([3], ["A summary."])
+    assert cause in command(script, "", facts=facts)["text"]
+    shake_record(script, "scheduled")
+    assert ask(script, facts, op="step") == {"id": 1}
+    assert (
+        '"turn":1'
+        in ask(script, facts, op="tool", name="context_search", arguments={"query": "first"})["text"]
+    )
+
+
+def test_an_engine_that_missed_an_event_writes_nothing():
+    script = bulky()
+    reply = command(script, "", seq=len(script.rows) + 1)
+    assert reply["error"]
+    assert "writes" not in reply
+
+
+def test_only_an_overflow_counts_as_one():
+    assert ask(bulky(), op="failure", code="CONTENT_REFUSED", config={"auto": True}) == {"id": 1}
