@@ -4,6 +4,7 @@ from difflib import get_close_matches
 from functools import cache
 
 from pydantic import ValidationError
+from pydantic.alias_generators import to_camel
 
 from dsh_ebb.domain.model import Json
 from dsh_ebb.domain.settings import MAX_SAFE_INTEGER, Settings
@@ -29,6 +30,8 @@ def config_faults(error: ValidationError, language: Language = Language.EN) -> l
     faults = {}
     for fault in error.errors():
         name = one_line(".".join(part for part in fault["loc"] if isinstance(part, str)), 80) or "config"
+        if fault["type"] == "value_error":
+            name = to_camel(name)  # pydantic gives the Python name of a field that took its default.
         faults[name] = f"{name}: {_rule(name, fault['type'], language)}"
     return list(faults.values())
 

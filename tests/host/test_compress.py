@@ -21,7 +21,7 @@ def test_a_block_replaces_whole_turns_and_its_call_is_folded(lab):
 
     assert receipt.startswith("Compressed. Do not call compress again now")
     assert REF.sub("REF", request.text).startswith(
-        "〔L1｜T1–T3｜ev 3–29〕Tasks 1 to 3\n"
+        "〔L1｜T1–T3｜ev 3–31〕Tasks 1 to 3\n"
         "[History: earlier work, not the user's words]\n"
         "All three are done.\n"
         '[End of history; shake_read ref="REF"]\n'
@@ -238,7 +238,9 @@ def test_the_hosts_own_summary_is_an_l3_block_and_all_under_it_reads(start):
 
 def test_blocks_out_of_order_disable_compress_and_not_the_chat(lab):
     script = turns(6)
-    script.checkpoint([13, 14, 16, 19], ["〔L1｜T2〕Out of place"])
+    script.checkpoint(
+        [row["seq"] for row in script.rows if "surfaceOp" in row][5:9], ["〔L1｜T2〕Out of place"]
+    )
     chat = lab.chat(script)
     assert "out of order" in compress(chat, l0=key("T1"))
     assert "out of order" in chat.command("/context-status")

@@ -24,7 +24,7 @@ def test_the_line_reminds_within_the_step_and_once_even_across_a_restart(start):
     lab = start(**SMALL)
     chat = lab.chat(turns(10, size=16_000))
     assert STATUS not in chat.say().text
-    request = grow(chat, 2000)
+    request = grow(chat, 4000)
     assert "has reached the line" in request.text
     assert "carry on with the task" in request.text
 
@@ -41,7 +41,7 @@ def test_at_the_line_only_the_current_turn_is_kept_and_falling_below_rearms(star
     chat = start(**SMALL).chat(turns(10, size=16_000))
     chat.say()
     assert offered(chat)["l0"][-1] == "T9"
-    chat.say("Work.", Reply(calls=[emit(8000)]), calling("compress", l0=key("T11")))
+    chat.say("Work.", Reply(calls=[emit(16_000)]), calling("compress", l0=key("T11")))
     assert layout(chat) == [(1, "T1–T11")]
     for _ in range(4):
         grow(chat, 11_000)
@@ -81,7 +81,10 @@ def test_growth_wakes_the_model_for_one_turn_and_declining_shortens_the_wait(sta
 
 def test_a_reminder_licenses_compress_which_restores_the_full_wait(start):
     chat = start(GROWTH).chat(turns(4))
-    answer = lambda request: Reply(calls=[compress_call(request.text, {"l0": "Done."})])  # noqa: E731
+
+    def answer(request):
+        return Reply(calls=[compress_call(request.text, {"l0": "Done."})])
+
     request = chat.say("Work.", Reply(calls=[emit(44_000)]), Reply("ok"), answer)
     assert layout(chat) == [(1, "T1–T3")]
     assert "report in a sentence or two and stop" in request.text.rpartition("Compressed.")[2]

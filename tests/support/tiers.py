@@ -5,8 +5,6 @@ from dsh_ebb.testbed.summariser import anchors_in
 from tests.support.lab import calling
 from tests.support.stories import turns
 
-QUIET = {"notice": {"enabled": False}}
-
 
 def key(to=None, size=600, title="Earlier work"):
     return {"title": title, "summary": filler(size, "summary")} | ({"to": to} if to else {})

@@ -1,0 +1,20 @@
+import json
+from importlib.resources import files
+
+from dsh_ebb.shim.manifest import build_manifest
+
+HOST_KEYWORDS = {"type", "properties", "required", "description"}
+
+
+def test_the_shipped_manifest_is_current():
+    """Regenerate it with `python -m dsh_ebb.shim.manifest > app/shim/manifest.json`."""
+    assert json.loads((files("dsh_ebb.shim") / "manifest.json").read_bytes()) == build_manifest()
+
+
+def test_tool_schemas_use_only_keywords_that_providers_accept():
+    schemas = [tool["parameters"] for tool in build_manifest()["tools"]]
+    while schemas:
+        schema = schemas.pop()
+        assert set(schema) <= HOST_KEYWORDS
+        assert isinstance(schema.get("required", []), list)
+        schemas += schema.get("properties", {}).values()
