@@ -5,6 +5,13 @@ import pytest
 from tests.support.lab import Lab
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DSH_EBB_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture
 def start(tmp_path):
     """Starts the real host with the plugin. Every session in it is reopened when the test ends."""

@@ -3,6 +3,7 @@
 Each command imports its use case late, so that it pays only for what it needs.
 """
 
+import atexit
 import gc
 import io
 import sys
@@ -57,6 +58,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
     gc.set_threshold(200_000)  # A replay allocates a great deal and leaves nothing to collect.
+    atexit.register(gc.freeze)  # Nor is it worth collecting on the way out.
     try:
         app()
     except EbbError as error:

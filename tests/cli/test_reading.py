@@ -32,7 +32,7 @@ def chat(request, tmp_path_factory):
     script = (
         Script().turn("Go \x1b[31m.", Use(HOSTILE, "bash", {"command": "cat \x1b[2J"})).turn("Two.").padding()
     )
-    chat = lab.chat(script, "会话 one")
+    chat = lab.chat(script, "chat one")
     chat.before = lab.host.surface(chat.id)
     [chat.ref] = REF.findall(chat.shake().text)
     lab.host.flush(chat.id)
@@ -43,7 +43,7 @@ def chat(request, tmp_path_factory):
 
 def test_a_session_is_an_id_a_prefix_a_folder_or_a_file(chat):
     log, measured = chat.host.log_path(chat.id), chat.host.surface(chat.id)
-    for session in (chat.id, "会话", log.parent, log):
+    for session in (chat.id, "ch", log.parent, log):
         found = json.loads(chat.cli("map", session, "--json").stdout)
         assert (found["surface"], found["hostTokens"]) == (measured.seqs, sum(measured.tokens))
 
@@ -129,7 +129,7 @@ def test_a_log_reads_while_the_host_writes_it(chat):
 def test_a_bad_file_gets_one_line_with_the_cause(tmp_path, command, content, cause):
     path = tmp_path / "session.v4.jsonl"
     path.write_bytes(content)
-    [line] = run(command[0], path, *command[1:], code=1, XDG_CACHE_HOME=str(tmp_path)).stderr.splitlines()
+    [line] = run(command[0], path, *command[1:], code=1).stderr.splitlines()
     assert cause in line
     assert str(path).encode() in line
 

@@ -1,0 +1,135 @@
+"""Records the logs of a new stored-format version: `uv run python -m tests.stored.record FOLDER`.
+
+The logs in an existing folder are frozen. Every later version must read them as they are.
+"""
+
+import json
+import re
+import sys
+import tempfile
+from hashlib import sha256
+from pathlib import Path
+
+import zstandard
+
+from dsh_ebb import open_session
+from dsh_ebb.domain.log.digests import REF
+from dsh_ebb.domain.text import encode
+from dsh_ebb.testbed import OVERFLOW, Reply, emit, filler
+from tests.support.lab import Lab
+from tests.support.stories import bulky, turns
+from tests.support.tiers import FOUR_KEYS, compress, key, with_every_tier
+
+
+def shakes(lab):
+    chat = lab.chat(bulky())
+    chat.command("/shake"), chat.command("/shake cancel")
+    chat.fault("failFlush", times=1)
+    chat.refusal("/shake")
+    chat.command("/shake")
+    chat.fault("failAppend", nth=2, types=["tool/result"])
+    chat.say()
+    chat.shake()
+    chat.shake("/shake deep")
+    return chat
+
+
+def pending(lab, command="/shake"):
+    chat = lab.chat(bulky())
+    chat.command(command)
+    return chat
+
+
+def fork(lab):
+    child = pending(lab).fork()
+    child.shake("/shake deep")
+    return child
+
+
+def tiers(lab):
+    chat = with_every_tier(lab)
+    compress(chat, **FOUR_KEYS)
+    return chat
+
+
+def pruning(lab):
+    chat = lab.chat(turns(6, size=17_000))
+    compress(chat, l0=key("T1"))
+    return chat
+
+
+def auto(lab):
+    lab.restart({"auto": True})
+    chat = lab.chat()
+    chat.say("Work.", *(Reply(filler(3000, f"w{n}"), calls=[emit(6000, seed=n)]) for n in range(36)))
+    chat.say("Again.", OVERFLOW)
+    return chat
+
+
+def notices(lab):
+    lab.restart({"notice": {"growthTokens": 2000}})
+    chat = lab.chat()
+    for _ in range(4):
+        chat.say("Work.", Reply(calls=[emit(9000)]))
+    lab.model.summary = OVERFLOW
+    chat.try_to_say("Again.", OVERFLOW)
+    return chat
+
+
+STORIES = {
+    "shakes": shakes,
+    "pending-plain": pending,
+    "pending-deep": lambda lab: pending(lab, "/shake deep"),
+    "fork": fork,
+    "tiers": tiers,
+    "pruning": pruning,
+    "auto": auto,
+    "notices": notices,
+}
+
+
+def facts(session):
+    """What a log means, in terms that no change of wording affects."""
+    return {
+        "surface": session.surface,
+        "hostTokens": session.host_tokens,
+        "operations": [
+            f"{done.kind} {done.status} {done.actor} {done.tokens_freed}" for done in session.operations
+        ],
+        "blocks": [
+            f"L{zone.level} {block.turns} {block.ref}"
+            for zone in session.map().zones
+            for block in zone.blocks
+        ],
+    }
+
+
+def fingerprint(text):
+    return sha256(encode(text)).hexdigest()[:16]
+
+
+def record(name, folder, scratch):
+    lab = Lab(scratch / name, window=64_000, upload_log=False)
+    chat = STORIES[name](lab)
+    lab.close()
+    text = lab.host.log_path(chat.id).read_text("utf-8").replace(str(lab.host.cwd), "/workspace")
+    log = folder / f"{name}.jsonl.zstd"
+    header, line_end, events = text.encode().partition(b"\n")
+    log.write_bytes(zstandard.compress(header + line_end) + zstandard.compress(events, 19))
+
+    session = open_session(log)
+    verbatim = {hit.ref for hit in session.search("e", limit=10_000).hits}
+    verbatim |= set(re.findall(rf"\[Removed code block[^]]*({REF.pattern})", text))
+    return facts(session) | {
+        "refs": sorted(set(REF.findall(text))),
+        "texts": {ref: fingerprint(session.read(ref)) for ref in sorted(verbatim)},
+    }
+
+
+if __name__ == "__main__":
+    target = Path(sys.argv[1])
+    target.mkdir()
+    with tempfile.TemporaryDirectory() as temporary:
+        expected = {name: record(name, target, Path(temporary)) for name in STORIES}
+    lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(entry)}" for name, entry in expected.items())
+    (target / "expected.json").write_text(f"{{\n{lines}\n}}\n", encoding="utf-8")
