@@ -118,6 +118,8 @@ def close_abandoned(state: SessionState) -> Batch:
     opened = state.position.compaction
     if not opened or not opened.id.startswith(writes.ID_PREFIX):
         return []
+    if opened.turn != state.position.open_turn:
+        return []  # Too late: the host accepts no end outside the turn that it began in.
     return [writes.end_compaction(opened.id, opened.turn, error="the transaction was left open")]
 
 

@@ -76,6 +76,11 @@ def test_an_overflow_before_any_system_prompt_writes_nothing():
     assert converse(REQUESTS[3] | {"seq": 0}) == [{"id": 5}]
 
 
+def test_a_transaction_left_open_past_its_turn_does_not_block_later_steps():
+    rows = [row | {"type": "session/title"} if row["type"] == "compaction/end" else row for row in ROWS]
+    assert converse(EVENTS | {"events": rows}, ABOUT | {"op": "step"}) == [{"id": 5}]
+
+
 @fuzz
 @given(st.integers(0, len(ROWS) - 1), st.data())
 def test_a_damaged_event_is_replayed_or_named_and_every_request_is_answered(seq, data):
