@@ -20,8 +20,7 @@ def well_formed(text: str) -> str:
 
 def one_line(text: str, limit: int) -> str:
     """The start of a text, printable and on one line, in at most `limit` code points."""
-    start = text.lstrip()[: limit * 4]
-    if not start.isprintable():
-        start = "".join(char if char.isprintable() else " " for char in start)
-    line = " ".join(start.split())
+    line = " ".join(text.lstrip()[: limit * 4].split())
+    if not line.isprintable():
+        line = " ".join("".join(char if char.isprintable() else " " for char in line).split())
     return line if len(line) <= limit else line[: limit - 1] + "…"

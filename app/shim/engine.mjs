@@ -6,12 +6,12 @@ import { createInterface } from 'node:readline'
 import manifest from './manifest.json' with { type: 'json' }
 
 /** @import { Reply, Session } from './types.js' */
+/** @typedef {{ key: number, seq: number, idle: NodeJS.Timeout }} Cursor */
 
 const DEADLINE_MS = 10_000
 const IDLE_SESSION_MS = 30 * 60_000
 // Small enough that Python parses one chunk while Node serialises the next.
 const CHUNK_CHARS = 60_000
-
 
 class DeadlineError extends Error {}
 
@@ -29,6 +29,14 @@ function slim(event) {
   return { ...event, data: { ...event.data, stream: undefined, meta: undefined, arguments: undefined } }
 }
 
+/** The next events as one line, which moves the cursor. @param {Session} session @param {Cursor} cursor */
+function nextChunk(session, cursor) {
+  const events = []
+  for (let size = 0; cursor.seq < session.seq && size < CHUNK_CHARS; size += events[events.length - 1].length)
+    events.push(JSON.stringify(slim(session.eventAt(cursor.seq++))))
+  return events.length ? `{"op":"events","session":${cursor.key},"events":[${events.join()}]}\n` : ''
+}
+
 /** One life of the engine. Its cursors die with it, so the next one replays from the start. */
 class EngineProcess {
   /** @type {Error | undefined} */
@@ -38,7 +46,7 @@ class EngineProcess {
   #stderr = ''
   /** @type {Map<number, { resolve(value: any): void, reject(error: Error): void }>} */
   #waiting = new Map()
-  /** @type {Map<Session, { key: number, seq: number, idle: NodeJS.Timeout }>} */
+  /** @type {Map<Session, Cursor>} */
   #cursors = new Map()
 
   constructor() {
@@ -72,9 +80,9 @@ class EngineProcess {
     return this.failure
   }
 
-  /** @param {object} request @returns {Promise<Reply>} */
-  ask(request) {
-    return this.#withinDeadline(id => this.#child.stdin.write(`${JSON.stringify({ ...request, id })}\n`))
+  /** @param {object} request @param {string} [before] lines for the same write @returns {Promise<Reply>} */
+  ask(request, before = '') {
+    return this.#withinDeadline(id => this.#child.stdin.write(`${before}${JSON.stringify({ ...request, id })}\n`))
   }
 
   /**
@@ -86,17 +94,14 @@ class EngineProcess {
     await this.ready
     if (this.failure) throw this.failure
     const cursor = this.#cursorOf(session)
+    let chunk = nextChunk(session, cursor)
     while (cursor.seq < session.seq) {
-      const events = []
-      for (let size = 0; cursor.seq < session.seq && size < CHUNK_CHARS; size += events[events.length - 1].length)
-        events.push(JSON.stringify(slim(session.eventAt(cursor.seq++))))
-      const line = `{"op":"events","session":${cursor.key},"events":[${events.join()}]}\n`
-      if (cursor.seq === session.seq) this.#child.stdin.write(line)
-      else await this.#withinDeadline(id => this.#child.stdin.write(line, () => this.#waiting.get(id)?.resolve(null)))
-      if (!this.#cursors.has(session)) throw this.failure ?? new Error('the session was closed')
+      await this.#withinDeadline(id => this.#child.stdin.write(chunk, () => this.#waiting.get(id)?.resolve(null)))
+      if (this.#cursors.get(session) !== cursor) throw this.failure ?? new Error('the session was closed')
+      chunk = nextChunk(session, cursor)
     }
     const { key, seq } = cursor
-    return { ...(await this.ask({ ...request, session: key, seq })), seq }
+    return { ...(await this.ask({ ...request, session: key, seq }, chunk)), seq }
   }
 
   /** @param {Session} session */

@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from freezegun import freeze_time
 
+from dsh_ebb.domain.shake import planning
 from dsh_ebb.engine.service import Engine
 from tests.support.script import shake_record
 from tests.support.stories import bulky
@@ -79,3 +80,25 @@ def test_an_engine_that_missed_an_event_writes_nothing():
 
 def test_only_an_overflow_counts_as_one():
     assert ask(bulky(), op="failure", code="CONTENT_REFUSED", config={"auto": True}) == {"id": 1}
+
+
+def test_a_shake_that_the_guard_refuses_fails_for_good(monkeypatch):
+    script = bulky()
+    shake_record(script, "scheduled")
+    script.begin("Go.")
+    monkeypatch.setattr(planning, "execute", lambda *_: [{"type": "ebb/custom", "data": {}}])
+    writes = ask(script, op="step")["writes"]
+    assert [write["data"] for write in writes] == [
+        {"v": 1, "id": "op"},
+        {"v": 1, "id": "op", "cause": "guard"},
+    ]
+
+
+def test_a_bug_is_told_apart_from_a_refusal_and_logged_without_its_message(monkeypatch, caplog):
+    def fail(surface, *_):
+        raise KeyError(surface.first.words)
+
+    monkeypatch.setattr(planning, "plan", fail)
+    assert "hit a bug and wrote nothing" in command(bulky(), "")["text"]
+    assert "KeyError" in caplog.text
+    assert "You are an agent" not in caplog.text

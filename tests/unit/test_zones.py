@@ -95,6 +95,16 @@ def test_with_no_window_known_there_is_no_line_and_no_quota():
     } == {None}
 
 
+def test_an_empty_message_costs_nothing_and_a_range_may_span_it():
+    script = turns(2)
+    empty = script.user([], "another-plugin")
+    script.turn("Three.", answer="x " * 900).turn("Four.").turn("Five.")
+    nodes = surface(script)
+    script.checkpoint(nodes[1:9], ["〔L1｜T1–T2〕First"])
+    script.checkpoint(nodes[nodes.index(empty) + 1 :][:2], ["〔L1｜T3〕Second"])
+    assert (len(blocks(script)), mapped(script).obstacle) == (2, None)
+
+
 def test_a_merge_adds_up_images_and_keeps_the_skills_below_it():
     script = Script().turn([text("Look."), *[IMAGE] * 100])
     script.user("Instructions.", "skill-invocation", name="review")
