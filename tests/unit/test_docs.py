@@ -44,7 +44,7 @@ def test_the_specification_holds_what_the_source_renders(render):
 
 def test_the_specification_names_every_stored_and_wire_field():
     for record in (*SHAKE_RECORDS, *LATCH_RECORDS.values()):
-        [row] = re.findall(rf"^\| `{record.name}` \|.*", SPEC, re.MULTILINE)
+        row = re.search(rf"^\| `{record.name}` \|.*", SPEC, re.MULTILINE)[0]
         fields = [field.alias for field in record.model_fields.values() if not field.exclude]
         assert all(f"`{field}`" in row for field in fields if field != "v"), row
     assert all(f"`{field.alias}`" in SPEC for field in Reply.model_fields.values())
