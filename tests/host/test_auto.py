@@ -5,7 +5,8 @@ from itertools import pairwise
 import pytest
 
 from dsh_ebb.domain.log.digests import REF
-from dsh_ebb.testbed import OVERFLOW, Call, Reply, emit, filler
+from dsh_ebb.testbed import OVERFLOW, Reply, emit, filler
+from tests.support.lab import calling
 from tests.support.stories import OUTPUTS, bulky, turns
 
 WINDOW = {"window": 64_000, "model_window": 64_000, "profile": "sdk", "upload_log": False}
@@ -21,14 +22,13 @@ def cache_breaks(requests):
     )
 
 
-def test_sixty_steps_in_one_turn_need_no_host_summary_and_few_cache_breaks(start, record_property):
+def test_sixty_steps_in_one_turn_need_no_host_summary_and_few_cache_breaks(start):
     lab = start({"auto": True}, **WINDOW)
     chat = lab.chat()
     chat.say("Work.", *steps(60))
 
     assert (len(chat.requests), lab.model.summaries) == (61, [])
     assert 1 <= cache_breaks(chat.requests) <= 6
-    record_property("cache_breaks", cache_breaks(chat.requests))
     operations = chat.stored().operations
     assert {(done.kind, done.actor, done.reason) for done in operations} == {("deep-shake", "auto", "line")}
     assert chat.command("/shake status").count("- deep shake (automatic, at the line)") == len(operations)
@@ -72,32 +72,25 @@ def test_when_auto_cannot_free_enough_it_stops_and_the_model_is_reminded_once(st
     assert chat.replacements() == []
 
 
+def delegate(lab, count):
+    """Have a subagent take that many steps, and return its session."""
+    lab.model.queue(*steps(count), Reply("Finished."))
+    parent = lab.chat()
+    parent.say("Delegate.", calling("subagent", description="x", prompt="Work."), *[Reply("ok")] * 3)
+    [child] = {request.session for request in lab.model.requests} - {parent.id}
+    return lab.chat(name=child)
+
+
 def test_a_subagent_gets_relief_too(start):
     lab = start({"auto": True}, **WINDOW)
-    lab.model.queue(*steps(30), Reply("Finished."))
-    chat = lab.chat()
-    chat.say(
-        "Delegate.",
-        Reply(calls=[Call("subagent", {"description": "x", "prompt": "Work."})]),
-        *[Reply("ok")] * 3,
-    )
-    [child] = {request.session for request in lab.model.requests} - {chat.id}
+    assert ("deep-shake", "completed") in delegate(lab, 30).statuses()
     assert lab.model.summaries == []
-    assert ("deep-shake", "completed") in lab.chat(name=child).statuses()
 
 
 def test_a_subagent_without_shake_read_loses_nothing_to_us(start):
     lab = start({"auto": True}, **WINDOW)
     lab.host.deny_tools("shake_read")
-    lab.model.queue(*steps(18), Reply("Finished."))
-    chat = lab.chat()
-    chat.say(
-        "Delegate.",
-        Reply(calls=[Call("subagent", {"description": "x", "prompt": "Work."})]),
-        *[Reply("ok")] * 3,
-    )
-    [child] = {request.session for request in lab.model.requests} - {chat.id}
-    assert lab.chat(name=child).records() == []
+    assert delegate(lab, 18).records() == []
 
 
 def test_an_overflow_is_relieved_once_and_retried(start):
