@@ -1,5 +1,6 @@
 // The plugin: it registers what the manifest lists, passes each request to the engine, and does as told.
 import { Engine } from './engine.mjs'
+import { handBack } from './inbox.mjs'
 import manifest from './manifest.json' with { type: 'json' }
 import { causeOf, UnsavedError, Writer } from './writer.mjs'
 
@@ -168,8 +169,7 @@ export async function start(ctx, currentConfig) {
       if (!reminder || decision.kind !== 'enter') return decision
       return { ...decision, messages: [...decision.messages, reminder] }
     } catch (error) {
-      // The input has left the inbox and is not in the conversation yet, so put it back.
-      for (const message of hook.messages) hook.agent.inject(message)
+      handBack(hook.agent, hook.messages, hook.signal.aborted || (await writer.isFailing(hook.agent.session)))
       throw error
     }
   }, { prepend: true })

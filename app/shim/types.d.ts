@@ -8,10 +8,15 @@ export interface Session {
   append(type: string, data: unknown, surface: object): unknown
 }
 
+export interface Message {
+  id: string
+  source: { kind: string; round?: number }
+}
+
 export interface Agent {
   session: Session
   runMaintenance<T>(job: () => Promise<T>): Promise<T>
-  inject(message: object): void
+  inbox: { nextStep: Message[]; nextTurn: Message[]; prepend(target: 'next-step', message: Message): void }
   followup(message: object): void
 }
 

@@ -52,6 +52,11 @@ export class Writer {
     }
   }
 
+  /** Whether our last save failed, or one fails now. @param {Session} session */
+  async isFailing(session) {
+    return this.unsaved.has(session) || this.save(session).then(() => false, () => true)
+  }
+
   /** @param {Session} session @param {Write[]} writes */
   #close(session, writes) {
     try {

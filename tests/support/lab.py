@@ -23,14 +23,23 @@ class Lab:
     """On closing, it has the host reopen every session, and verifies each log."""
 
     def __init__(
-        self, home, config=None, *, profile="sdk-minimal", python=None, model_window=None, **options
+        self,
+        home,
+        config=None,
+        *,
+        profile="sdk-minimal",
+        python=None,
+        model_window=None,
+        patches=(),
+        **options,
     ):
         self._exits = ExitStack()
         self._chats = []
         self._python = python
+        self._patches = [FAULTS, *patches]
         self.home = home
         self.model = self._exits.enter_context(ScriptedModel(window=model_window))
-        self.host = Host(home, self.model, profile, patches=[FAULTS, self._patch(config)], **options)
+        self.host = Host(home, self.model, profile, patches=[*self._patches, self._patch(config)], **options)
         self._exits.enter_context(self.host)
 
     def chat(self, rows=None, name=None, header=None):
@@ -42,7 +51,7 @@ class Lab:
         return chat
 
     def restart(self, config=None, *, plugin=True):
-        self.host.patches = [FAULTS, self._patch(config)] if plugin else [FAULTS]
+        self.host.patches = [*self._patches, self._patch(config)] if plugin else [*self._patches]
         self.host.restart()
 
     def engines(self):

@@ -1,0 +1,58 @@
+"""The plugin beside the host's other features: goals, session references, plans, one-shot runs and forks."""
+
+import json
+import time
+
+from dsh_ebb.domain.log.digests import REF
+from dsh_ebb.testbed import Call, Reply, plugin_row
+from tests.support.lab import calling
+from tests.support.stories import OUTPUTS, bulky, turns
+
+GROWTH = {"notice": {"growthTokens": 5000}}
+
+
+def test_a_prompt_that_the_host_refuses_does_not_fail_every_later_turn(start):
+    references = plugin_row("session-reference", "@deepseek-ai/dsh-session-reference")
+    lab = start(profile="sdk", patches=[references])
+    # Loaded last, our hook encloses the one that refuses.
+    lab.host.set_plugin("dsh-ebb", enabled=False)
+    lab.host.set_plugin("dsh-ebb", enabled=True)
+    chat = lab.chat(turns(1))
+
+    assert chat.try_to_say("See dsh-session:nonsense").finish_reason == "error"
+    chat.try_to_say("Never mind.")
+    request = chat.say()
+    assert request.text.count("Never mind.") == 1
+    assert "nonsense" not in request.text
+
+
+def test_a_goal_round_that_was_stopped_does_not_block_the_next_prompt(start):
+    chat = start(profile="sdk").chat(turns(1))
+    # The first flush is the goal's own, and the second is the one before its step.
+    chat.fault("holdFlush", skip=1)
+    chat.command("/goal Finish the work.")
+    chat.fault("awaitHeldFlush")
+    chat.host.abort(chat.id)
+    chat.fault("releaseFlush")
+    while len(chat.events("turn/end")) < 2:
+        time.sleep(0.01)
+
+    assert "Something else." in chat.say("Something else.").text
+
+
+def test_a_forked_subagent_reads_back_what_its_parent_shook(start):
+    lab = start(profile="sdk")
+    chat = lab.chat(bulky())
+    ref = REF.findall(chat.shake().text)[0]
+
+    def policy(request):
+        just_forked = request.session != chat.id and request.last_result[:1] != "{"
+        return calling("shake_read", ref=ref, limit=30) if just_forked else Reply("ok")
+
+    lab.model.policy = policy
+    delegate = Call("subagent_fork", {"description": "x", "prompt": "Look it up."})
+    chat.say("Delegate.", Reply(calls=[delegate]))
+
+    child = [request for request in lab.model.requests if request.session != chat.id][-1]
+    assert json.loads(child.last_result)["text"] == OUTPUTS[0][:30]
+    assert lab.host.judge(child.session) == {child.session: "ok"}
