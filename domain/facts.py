@@ -35,6 +35,13 @@ class HostFacts(Frozen):
     has_plugin_records: bool = True
     has_persistence: bool = True
     is_subagent: bool = False
+    is_one_shot: bool = False
+    """A headless run, which prints the last thing that the model says."""
     can_read: bool = True
     can_compress: bool = True
     compaction: HostCompaction | None = HostCompaction()
+
+    @property
+    def may_wake(self) -> bool:
+        """Not where the last answer is a result that someone waits for: a woken turn would replace it."""
+        return not (self.is_subagent or self.is_one_shot)

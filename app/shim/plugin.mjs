@@ -49,6 +49,7 @@ export async function start(ctx, currentConfig) {
       hasPluginRecords: typeof appendPluginRecord === 'function',
       hasPersistence: ctx.get('sessionPersistence') !== undefined,
       isSubagent: agent.session.header.origin === 'subagent',
+      isOneShot: ctx.get('headlessStartup') !== undefined,
       canRead: ctx.tools.get('shake_read', agent) !== undefined,
       canCompress: ctx.tools.get('compress', agent) !== undefined,
       compaction: compaction?.config ?? null,

@@ -1,5 +1,6 @@
 """When to remind the model. A reminder comes on a crossing, and only if a call could succeed."""
 
+from dsh_ebb.domain.log.events import Role
 from dsh_ebb.domain.tiers.latches import GrowthPassed, Pace, ReminderSent
 from dsh_ebb.domain.tiers.offers import Offers
 from dsh_ebb.domain.tiers.zones import TIERS
@@ -8,10 +9,10 @@ Due = ReminderSent | GrowthPassed | None
 
 
 def before_step(offers: Offers, message_id: str) -> Due:
-    """The line cannot wait. A subagent is never woken, so it hears the rest at its first step."""
+    """The line cannot wait. An agent that is never woken hears the rest at its first step."""
     if not _may_remind(offers):
         return None
-    if (offers.facts.is_subagent and offers.step == 1) or (_crossed_line(offers) and offers.open_zones):
+    if (not offers.facts.may_wake and offers.step == 1) or (_crossed_line(offers) and offers.open_zones):
         return _due(offers, message_id, wake=False)
     return None
 
@@ -19,8 +20,10 @@ def before_step(offers: Offers, message_id: str) -> Due:
 def at_turn_end(offers: Offers, message_id: str) -> Due:
     """Growth and full zones wake a root agent, unless other input is waiting for it."""
     state = offers.state
-    if not _may_remind(offers) or offers.facts.is_subagent or state.latches.woken or state.inbox.waiting:
+    if not _may_remind(offers) or not offers.facts.may_wake or state.latches.woken or state.inbox.waiting:
         return None
+    if state.surface.last and state.surface.last.role is Role.TOOL:
+        return None  # A tool ended the turn, as a dismissed plan review does, to let the user speak.
     return _due(offers, message_id, wake=True)
 
 

@@ -1,10 +1,15 @@
 """The plugin beside the host's other features: goals, session references, plans, one-shot runs and forks."""
 
 import json
+import os
+import subprocess
 import time
 
+from deepseek_harness_runtime import bundled_runtime_path
+
+from dsh_ebb import sdk_patch
 from dsh_ebb.domain.log.digests import REF
-from dsh_ebb.testbed import Call, Reply, plugin_row
+from dsh_ebb.testbed import Call, Reply, emit, filler, plugin_row
 from tests.support.lab import calling
 from tests.support.stories import OUTPUTS, bulky, turns
 
@@ -38,6 +43,54 @@ def test_a_goal_round_that_was_stopped_does_not_block_the_next_prompt(start):
         time.sleep(0.01)
 
     assert "Something else." in chat.say("Something else.").text
+
+
+def test_a_reminder_does_not_wake_an_agent_that_a_tool_told_to_wait_for_the_user(start):
+    chat = start(GROWTH).chat(turns(4))
+    chat.fault("concludeTurnsWith", name="dismiss")
+    chat.say("Plan it.", Reply(calls=[emit(24_000)]), calling("dismiss", size=10))
+    assert len(chat.requests) == 2
+
+    assert "The context has grown" in chat.say("Do it my way.").text
+
+
+def test_a_headless_run_prints_the_answer_to_its_task_and_hears_its_reminder_next_time(start):
+    lab = start(profile="sdk")
+    chat = lab.chat(turns(4))
+    lab.host.close(chat.id)
+    (lab.host.cwd / "notes.txt").write_text(filler(30_000), encoding="utf-8")
+    patch = sdk_patch(GROWTH, folder=lab.home / "plugin")
+    environment = {
+        "DSH_HOME": str(lab.home),
+        "DSH_TELEMETRY_MODE": "DISABLED",
+        "DEEPSEEK_BASE_URL": lab.model.url,
+        "DEEPSEEK_API_KEY": "scripted",
+    }
+
+    def run(task):
+        return subprocess.check_output(
+            [
+                bundled_runtime_path(),
+                "--profile",
+                "headless",
+                "--patch",
+                patch,
+                "--session-id",
+                chat.id,
+                task,
+            ],
+            cwd=lab.host.cwd,
+            env=os.environ | environment,
+            stdin=subprocess.DEVNULL,
+            encoding="utf-8",
+            timeout=60,
+        )
+
+    lab.model.queue(calling("read", file_path="notes.txt"), Reply("The answer."))
+    assert run("Read the notes.") == "The answer.\n"
+    run("Next task.")
+    assert "The context has grown" in chat.requests[-1].text
+    lab.host.open(chat.id)
 
 
 def test_a_forked_subagent_reads_back_what_its_parent_shook(start):

@@ -89,6 +89,13 @@ export async function apply(ctx) {
       release(session)
     },
 
+    /** Register `emit` under another name, as a tool that ends the turn, like a dismissed plan review. */
+    concludeTurnsWith({ name }) {
+      const emit = ctx.tools.get('emit')
+      const execute = (/** @type {unknown} */ args, /** @type {any} */ call) => (call.concludeTurn(), emit.execute(args, call))
+      ctx.tools.register({ ...emit, name, execute })
+    },
+
     /** Register each tool that the profile lacks as `emit` under that name. */
     standIn({ names }) {
       const emit = ctx.tools.get('emit')
