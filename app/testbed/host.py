@@ -48,6 +48,7 @@ class Host:
         headroom: int | None = None,
         env: Mapping[str, str] | None = None,
         cwd: Path | None = None,
+        provider: str = PROVIDER,
         model_name: str = MODEL,
         commands: bool = True,
         emit: bool = True,
@@ -63,7 +64,7 @@ class Host:
         self.timeout = timeout
         self._emit = emit
         self._harness: DeepSeekHarness | None = None
-        self._agent_options: Json = {"provider": PROVIDER, "model": model_name}
+        self._agent_options: Json = {"provider": provider, "model": model_name}
         self._rows: list[Json] = []
         if window is not None:
             self._rows.append({"id": "llm-deepseek", "config": {"defaultContextWindow": window}})

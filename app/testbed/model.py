@@ -119,7 +119,7 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         arrived = time.perf_counter()
-        if not self.path.endswith("/messages"):
+        if not self.path.partition("?")[0].endswith("/messages"):
             # Without the Files API, the host sends images inline.
             self.send_error(404)
             return
