@@ -4,7 +4,8 @@ import json
 import re
 from collections.abc import Sequence
 
-from dsh_ebb.domain.log.nodes import Coverage, Node, Part
+from dsh_ebb.domain.log.events import NestedToolSettled, TextBlock
+from dsh_ebb.domain.log.nodes import Coverage, Node, Part, ToolUse
 from dsh_ebb.domain.model import Json
 from dsh_ebb.domain.text import one_line
 from dsh_ebb.domain.tools import EXIT_PLAN_MODE, SKILL, TODO_WRITE
@@ -20,7 +21,7 @@ _FAILED_COMMAND = re.compile(
     rb"\[(?:(?:Command finished with )?exit code:? -?[1-9]\d*|(?:shell )?killed by signal: \w+"
     rb"|timed out after \d+ms|Command timed out or OOM)\]\s*\Z"
 )
-_PLAN_DISMISSED = b"The user dismissed"
+_PLAN_DISMISSED = "The user dismissed"
 
 
 def describe_call(call: Part) -> str:
@@ -38,9 +39,20 @@ def has_failed(result: Node) -> bool:
     return result.is_error or any(_FAILED_COMMAND.search(part.data[-80:]) for part in result.parts[-1:])
 
 
-def approves_plan(result: Node) -> bool:
-    dismissed = any(part.data.startswith(_PLAN_DISMISSED) for part in result.parts)
-    return result.tool == EXIT_PLAN_MODE and not result.is_error and not dismissed
+def uses_of(result: Node) -> tuple[ToolUse, ...]:
+    """The call that a result answers, after those that it made as a program."""
+    call, first = result.call, result.original
+    if call is None:
+        return ()
+    arguments = _arguments(call) if call.tool == SKILL else {}
+    output = first.words if call.tool == EXIT_PLAN_MODE else ""
+    return (*call.nested, ToolUse(call.tool, "" if first.is_error else _held(call.tool, arguments, output)))
+
+
+def nested_use(event: NestedToolSettled) -> ToolUse:
+    arguments = event.arguments if isinstance(event.arguments, dict) else {}
+    output = next((block.text for block in event.content if isinstance(block, TextBlock)), "")
+    return ToolUse(event.name, "" if event.is_error else _held(event.name, arguments, output))
 
 
 def coverage_of(span: Sequence[Node]) -> Coverage:
@@ -48,7 +60,8 @@ def coverage_of(span: Sequence[Node]) -> Coverage:
     originals = [node.original for node in span if not node.coverage]
     turns = [node.turn for node in span] + [cover.first_turn for cover in covers]
     seqs = [node.seq for node in originals] + [seq for c in covers for seq in (c.first_seq, c.last_seq)]
-    held = [name for cover in covers for name in cover.held] + list(filter(None, map(_held_by, originals)))
+    held = [name for cover in covers for name in cover.held]
+    held += [name for node in originals for name in _held_by(node)]
     return Coverage(
         first_turn=min(turns),
         last_turn=max(turns),
@@ -61,16 +74,18 @@ def coverage_of(span: Sequence[Node]) -> Coverage:
     )
 
 
-def _held_by(node: Node) -> str:
+def _held_by(node: Node) -> list[str]:
     if node.skill:
-        return f"skill {one_line(node.skill, 40)}"
-    if node.call is None or node.is_error:
-        return ""
-    if node.call.tool == SKILL:
-        return f"skill {one_line(str(_arguments(node.call).get('name', '')), 40)}".rstrip()
-    if node.call.tool == EXIT_PLAN_MODE:
-        return "plan" if approves_plan(node) else ""
-    return "to-do list" if node.call.tool == TODO_WRITE else ""
+        return [f"skill {one_line(node.skill, 40)}"]
+    return [use.held for use in uses_of(node) if use.held]
+
+
+def _held(tool: str, arguments: Json, output: str) -> str:
+    if tool == SKILL:
+        return f"skill {one_line(str(arguments.get('name', '')), 40)}".rstrip()
+    if tool == EXIT_PLAN_MODE:
+        return "" if output.startswith(_PLAN_DISMISSED) else "plan"
+    return "to-do list" if tool == TODO_WRITE else ""
 
 
 def _arguments(call: Part) -> Json:

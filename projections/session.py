@@ -46,8 +46,10 @@ class SessionFold:
                 latches.fold_record(state, event)
             case ImagesOffloaded():
                 self._surface.offload_images(event)
-            case NestedToolSettled(is_error=False) if state.surface.last:
-                zones.note_result(state.zones, event.name, state.surface.last.seq)
+            case NestedToolSettled():
+                self._surface.settle_nested(event)
+                if state.surface.last and not event.is_error:
+                    zones.note_result(state.zones, event.name, state.surface.last.seq)
         state.position.advance(event)
 
     def _message(self, event: MessageLogged) -> None:

@@ -1,9 +1,17 @@
 """Folds messages into nodes on the surface."""
 
-from dsh_ebb.domain.calls import coverage_of
+from dsh_ebb.domain.calls import coverage_of, nested_use
 from dsh_ebb.domain.errors import UnreadableLogError
 from dsh_ebb.domain.log import sources
-from dsh_ebb.domain.log.events import CallBlock, ImagesOffloaded, MessageLogged, Replace, Role, TextBlock
+from dsh_ebb.domain.log.events import (
+    CallBlock,
+    ImagesOffloaded,
+    MessageLogged,
+    NestedToolSettled,
+    Replace,
+    Role,
+    TextBlock,
+)
 from dsh_ebb.domain.log.nodes import Node, Part
 from dsh_ebb.domain.log.prices import (
     CALL_SIZE,
@@ -41,6 +49,12 @@ class SurfaceFold:
                     self._unanswered[block.id] = node, part
         self._surface.place(node)
         return node
+
+    def settle_nested(self, event: NestedToolSettled) -> None:
+        if pair := self._unanswered.get(event.root_call_id):
+            call, use = pair[1], nested_use(event)
+            if use not in call.nested:
+                call.nested += (use,)
 
     def offload_images(self, event: ImagesOffloaded) -> None:
         """A rewritten result must carry the mark over, or its images would return to the request."""

@@ -70,7 +70,7 @@ def _compress(context: Context, raw: object) -> Reply:
         batch += (
             pruning.at_once(str(uuid4()), Trigger.COMPRESS, compress.partial_report(drafts)) if pruned else []
         )
-    alone = len(compress.calls_in_step(state)) <= 1 or not settings.fold_call_record
+    alone = compress.calls_in_step(state) in ([], [COMPRESS]) or not settings.fold_call_record
     text = notices.receipt(drafts, pruned, state.used, woken=state.latches.woken, folded=alone)
     return Reply(text=text, writes=context.commit(batch))
 

@@ -26,7 +26,8 @@ function spawnEngine() {
 /** An event less the bulk that the engine never reads. @param {any} event */
 function slim(event) {
   if (!manifest.eventTypes.some(type => event.type.startsWith(type))) return { ...event, data: {} }
-  return { ...event, data: { ...event.data, stream: undefined, meta: undefined, arguments: undefined } }
+  const repeated = event.type === 'tool/call' && { arguments: undefined }
+  return { ...event, data: { ...event.data, stream: undefined, meta: undefined, ...repeated } }
 }
 
 /** The next events as one line, which moves the cursor. @param {Session} session @param {Cursor} cursor */

@@ -40,7 +40,7 @@ def receipt(drafts: list[Draft], pruned: int, used: int, woken: bool, folded: bo
             f"Large outputs in the remaining old turns became placeholders: {pruned:,} tokens freed."
         )
     if not folded:
-        lines.append("This call was sent beside others, so it is not folded and its summaries stay twice.")
+        lines.append("This call was not sent on its own, so it is not folded and its summaries stay twice.")
     lines.append(f"Context: about {max(0, used - pruned - sum(draft.freed for draft in drafts)):,} tokens.")
     return "\n".join(lines)
 

@@ -124,6 +124,9 @@ class NestedToolSettled(Event):
 
     name: str = _data("name")
     is_error: bool = _data("isError", default=False)
+    root_call_id: str = _data("rootCallId", default="")
+    arguments: Any = _data("arguments", default=None)
+    content: list[Block] = _data("content", default_factory=list)
 
 
 class RequestHeader(Event):

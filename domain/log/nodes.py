@@ -12,6 +12,15 @@ from dsh_ebb.domain.model import Json
 from dsh_ebb.domain.text import decode
 
 
+@dataclass(frozen=True, slots=True)
+class ToolUse:
+    """A call that has ended."""
+
+    tool: str
+    held: str
+    """The skill, plan or to-do list that it put in force, if any."""
+
+
 @dataclass(slots=True, eq=False)
 class Part:
     """The text of one block: words, reasoning, or a call's arguments."""
@@ -25,6 +34,8 @@ class Part:
     """In code points."""
     tokens: int
     tool: str = ""
+    nested: tuple[ToolUse, ...] = ()
+    """Of a `run_code` call: the tools that its program used."""
     _digest: bytes = b""
 
     @property

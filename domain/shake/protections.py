@@ -2,11 +2,11 @@
 
 from enum import StrEnum
 
-from dsh_ebb.domain.calls import approves_plan
+from dsh_ebb.domain.calls import uses_of
 from dsh_ebb.domain.log.nodes import Node
 from dsh_ebb.domain.log.surface import Surface
 from dsh_ebb.domain.shake.orders import Policy
-from dsh_ebb.domain.tools import ASK_USER, TODO_WRITE
+from dsh_ebb.domain.tools import ASK_USER, EXIT_PLAN_MODE, TODO_WRITE
 
 
 class Protection(StrEnum):
@@ -19,7 +19,7 @@ class Protection(StrEnum):
 
 class Protections:
     def __init__(self, surface: Surface, policy: Policy) -> None:
-        self._tools = policy.protected_tools
+        self._results: set[Node] = set()
         self._tail: set[Node] = set()
         self._steps: dict[Node, Protection] = {}
         room = policy.protected_tokens
@@ -30,17 +30,20 @@ class Protections:
                 room -= node.tokens
             if node.caller is None:
                 continue
-            if node.tool == ASK_USER:
-                self._steps[node.caller] = Protection.QUESTION
-            elif node.tool == TODO_WRITE and not has_todo:
-                # A failed write leaves the list before it in force.
-                self._steps[node.caller], has_todo = Protection.TODO, not node.is_error
-            elif not has_plan and approves_plan(node.original):
-                self._steps[node.caller], has_plan = Protection.PLAN, True
+            for use in reversed(uses_of(node)):
+                if use.tool in policy.protected_tools:
+                    self._results.add(node)
+                if use.tool == ASK_USER:
+                    self._steps[node.caller] = Protection.QUESTION
+                elif use.tool == TODO_WRITE and not has_todo:
+                    # A failed write leaves the list before it in force.
+                    self._steps[node.caller], has_todo = Protection.TODO, bool(use.held)
+                elif use.tool == EXIT_PLAN_MODE and use.held and not has_plan:
+                    self._steps[node.caller], has_plan = Protection.PLAN, True
 
     def of(self, node: Node) -> Protection | None:
         if node in self._tail:
             return Protection.TAIL
-        if node.call and node.call.tool in self._tools:
+        if node in self._results:
             return Protection.TOOL
         return self._steps.get(node.caller or node)
