@@ -11,7 +11,9 @@ from dsh_ebb import sdk_patch
 from dsh_ebb.domain.log.digests import REF
 from dsh_ebb.testbed import Call, Reply, emit, filler, plugin_row
 from tests.support.lab import calling
+from tests.support.script import IMAGE, Script, Use, text
 from tests.support.stories import OUTPUTS, bulky, turns
+from tests.support.tiers import compress, key, layout
 
 GROWTH = {"notice": {"growthTokens": 5000}}
 
@@ -109,3 +111,32 @@ def test_a_forked_subagent_reads_back_what_its_parent_shook(start):
     child = [request for request in lab.model.requests if request.session != chat.id][-1]
     assert json.loads(child.last_result)["text"] == OUTPUTS[0][:30]
     assert lab.host.judge(child.session) == {child.session: "ok"}
+
+
+def test_an_image_that_the_host_offloaded_stays_offloaded_when_its_result_is_shaken(start):
+    script = Script().turn("Look.", Use([text(OUTPUTS[0]), IMAGE], "read_image"))
+    [seq] = [row["seq"] for row in script.rows if row["type"] == "tool/result"]
+    script.add("image/offload", {"targets": [{"seq": seq, "imageIndexes": [0]}]})
+    chat = start(profile="sdk").chat(script.padding())
+
+    assert OUTPUTS[0] not in chat.shake().text
+    [rewritten] = chat.replacements()
+    assert rewritten["data"]["message"]["content"][1] == IMAGE | {"offloaded": True}
+    assert chat.stored().host_tokens == sum(chat.host.surface(chat.id).tokens)
+
+
+def test_the_host_restores_its_instructions_and_skill_catalog_after_a_block_covers_them(start):
+    lab = start(profile="sdk")
+    skill = lab.host.cwd / ".dsh" / "skills" / "release.md"
+    skill.parent.mkdir(parents=True)
+    skill.write_text("---\nname: release\ndescription: How to release.\n---\nTag it.", encoding="utf-8")
+    (lab.host.cwd / "AGENTS.md").write_text("Always use tabs.", encoding="utf-8")
+    chat = lab.chat()
+    for number in range(4):
+        chat.say("Work.", Reply(calls=[emit(3000, seed=number)]))
+    compress(chat, l0=key("T1"))
+
+    assert layout(chat) == [(1, "T1")]
+    for standing in ("Always use tabs.", "How to release.", "Current runtime"):
+        assert chat.search(standing)
+        assert chat.requests[-1].text.count(standing) == 1
