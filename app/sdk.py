@@ -11,11 +11,16 @@ from dsh_ebb.infra.bundle import PACKAGE, bundle_files, write_atomically, write_
 
 
 def sdk_patch(
-    config: object = None, *, python: str | Path | None = None, folder: str | Path | None = None
+    config: object = None,
+    *,
+    wake: bool = False,
+    python: str | Path | None = None,
+    folder: str | Path | None = None,
 ) -> str:
     """Return the path of a patch file for `DeepSeekHarness(patches=(sdk_patch(),))`.
 
     `config` holds the settings under their DSH names; the engine checks it, as it does a profile's.
+    `wake` lets a reminder start a turn of its own, whose reply then becomes `final_response`.
     `python` runs the engine, and is this interpreter by default.
     The patch and a copy of the shim go into `folder`, or else into the user's cache.
     """
@@ -24,7 +29,8 @@ def sdk_patch(
     stage = Path(folder or user_cache_path(PACKAGE, appauthor=False) / f"shim-{_key(shim)}").absolute()
     write_files(stage, shim)
 
-    row = {"id": PACKAGE, "name": str(stage / "plugin.mjs"), "config": {} if config is None else config}
+    entry = stage / ("plugin.mjs" if wake else "script.mjs")
+    row = {"id": PACKAGE, "name": str(entry), "config": {} if config is None else config}
     patch = stage / f"patch-{_key(row)}.json"
     write_atomically(patch, json.dumps([{"insert": [row]}], ensure_ascii=False).encode())
     return str(patch)

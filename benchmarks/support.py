@@ -55,7 +55,7 @@ class Bench:
         """The hosts share a workspace, so that their prompts differ only by the plugin."""
         home = Path(tempfile.mkdtemp(dir=self.folder))
         model = self._stack.enter_context(ScriptedModel(keep=8))
-        patches = [sdk_patch({"language": "en"}, folder=home / "plugin")] if plugin else []
+        patches = [sdk_patch({"language": "en"}, wake=True, folder=home / "plugin")] if plugin else []
         cwd = self.folder / "workspace"
         host = Host(home, model, profile, patches=patches, window=self.window, cwd=cwd, timeout=300)
         return self._stack.enter_context(host)

@@ -35,8 +35,8 @@ class HostFacts(Frozen):
     has_plugin_records: bool = True
     has_persistence: bool = True
     is_subagent: bool = False
-    is_one_shot: bool = False
-    """A headless run, which prints the last thing that the model says."""
+    is_scripted: bool = False
+    """A headless run or an SDK program, whose result is the last thing that the model says."""
     can_read: bool = True
     can_compress: bool = True
     compaction: HostCompaction | None = HostCompaction()
@@ -44,4 +44,4 @@ class HostFacts(Frozen):
     @property
     def may_wake(self) -> bool:
         """Not where the last answer is a result that someone waits for: a woken turn would replace it."""
-        return not (self.is_subagent or self.is_one_shot)
+        return not (self.is_subagent or self.is_scripted)

@@ -20,8 +20,9 @@ export async function apply(ctx, config) {
 /**
  * @param {Context} ctx
  * @param {() => any} currentConfig read for each request, so that a saved change applies at once
+ * @param {boolean} [isScripted] whether a program waits for the model's last answer
  */
-export async function start(ctx, currentConfig) {
+export async function start(ctx, currentConfig, isScripted = false) {
   const { appendPluginRecord } = await ctx.get('loader').import('@deepseek-ai/dsh-session')
   const engine = new Engine()
   const writer = new Writer(ctx.sessions, appendPluginRecord)
@@ -49,7 +50,7 @@ export async function start(ctx, currentConfig) {
       hasPluginRecords: typeof appendPluginRecord === 'function',
       hasPersistence: ctx.get('sessionPersistence') !== undefined,
       isSubagent: agent.session.header.origin === 'subagent',
-      isOneShot: ctx.get('headlessStartup') !== undefined,
+      isScripted: isScripted || ctx.get('headlessStartup') !== undefined,
       canRead: ctx.tools.get('shake_read', agent) !== undefined,
       canCompress: ctx.tools.get('compress', agent) !== undefined,
       compaction: compaction?.config ?? null,

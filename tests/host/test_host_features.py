@@ -61,7 +61,7 @@ def test_a_headless_run_prints_the_answer_to_its_task_and_hears_its_reminder_nex
     chat = lab.chat(turns(4))
     lab.host.close(chat.id)
     (lab.host.cwd / "notes.txt").write_text(filler(30_000), encoding="utf-8")
-    patch = sdk_patch(GROWTH, folder=lab.home / "plugin")
+    patch = sdk_patch(GROWTH, wake=True, folder=lab.home / "plugin")
     environment = {
         "DSH_HOME": str(lab.home),
         "DSH_TELEMETRY_MODE": "DISABLED",

@@ -79,7 +79,11 @@ class Workload:
 @contextmanager
 def running(home, profile, seed=0):
     work = Workload(seed)
-    options = {"patches": [sdk_patch(CONFIG, folder=home / "shim")], "window": 64_000, "upload_log": False}
+    options = {
+        "patches": [sdk_patch(CONFIG, wake=True, folder=home / "shim")],
+        "window": 64_000,
+        "upload_log": False,
+    }
     with ScriptedModel(work.answer, keep=1) as model, Host(home, model, profile, **options) as work.host:
         yield work
         engines = work.engines()

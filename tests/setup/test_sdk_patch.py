@@ -8,7 +8,8 @@ from deepseek_harness import DeepSeekHarness
 
 from dsh_ebb import sdk
 from dsh_ebb.sdk import sdk_patch
-from dsh_ebb.testbed import ScriptedModel
+from dsh_ebb.testbed import Host, Reply, ScriptedModel, emit
+from tests.support.stories import turns
 
 
 @pytest.fixture(autouse=True)
@@ -39,6 +40,17 @@ def test_one_argument_gives_the_sdk_our_tools_and_leaves_the_profile_alone(home,
         assert harness.run("hello").final_response == "ok"
     assert "shake_read" in model.requests[0].tool_names
     assert "dsh-ebb" not in (home.profile_folder("sdk") / "package.json").read_text()
+
+
+def test_a_reminder_never_takes_the_place_of_a_programs_result(tmp_path):
+    patch = sdk_patch({"notice": {"growthTokens": 1000}})
+    with ScriptedModel() as model, Host(tmp_path, model, patches=[patch]) as host:
+        host.store("s", turns(4).rows)
+        model.queue(Reply(calls=[emit(8000)]), Reply("The result."))
+        assert host.prompt("s", "Work.").text == "The result."
+        host.prompt("s", "More.")
+        assert "The context has grown" in model.requests[-1].text
+        host.reopen("s")
 
 
 def test_callers_at_the_same_time_each_get_their_own_config():

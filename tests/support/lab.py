@@ -67,7 +67,7 @@ class Lab:
                 assert chat.stored().verify().findings == [] or chat.damaged
 
     def _patch(self, config):
-        return sdk_patch(config, python=self._python, folder=self.home / "plugin")
+        return sdk_patch(config, wake=True, python=self._python, folder=self.home / "plugin")
 
 
 class Chat:
