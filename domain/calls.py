@@ -12,7 +12,8 @@ from dsh_ebb.domain.tools import EXIT_PLAN_MODE, SKILL, TODO_WRITE
 
 MAX_ARGUMENT = 80
 _PATH_KEYS = ("file_path", "path", "filePath", "filename")
-_LEADING_KEYS = ("command", "cmd", "pattern", "url", "query", "ref")
+_LEADING_KEYS = ("command", "cmd", "pattern", "url", "query", "queries", "ref")
+_COMMENT_LINES = re.compile(r"(?:\s*+#[^\n]*+\n(?=\s*+\S))*+")
 _CHANGE_OF_FOLDER = re.compile(
     r"""\s*cd\s+(?:"[^"\n]*"|'[^'\n]*'|[^\s;&]+)(?:\s*+(?:&&|;)|[^\S\n]*+\n)\s*+(?=\S)"""
 )
@@ -108,8 +109,10 @@ def _main_argument(arguments: Json) -> str:
 
 def _first_line(arguments: Json, keys: tuple[str, ...]) -> str:
     for key in keys:
-        if isinstance(value := arguments.get(key), str):
-            # Later lines may be a here-document, which is file content.
-            skipped = _CHANGE_OF_FOLDER.match(value)
-            return value[skipped.end() if skipped else 0 :].lstrip().partition("\n")[0]
+        match arguments.get(key):
+            case str(value) | [str(value), *_]:
+                for preamble in (_COMMENT_LINES, _CHANGE_OF_FOLDER):
+                    value = value[skipped.end() :] if (skipped := preamble.match(value)) else value
+                # Later lines may be a here-document, which is file content.
+                return value.lstrip().partition("\n")[0]
     return ""

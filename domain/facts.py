@@ -4,30 +4,43 @@ from dsh_ebb.domain.log.header import LOG_FORMAT
 from dsh_ebb.domain.model import Frozen
 
 
-class ModelPolicy(Frozen):
+class CompactionPolicy(Frozen):
+    threshold_ratio: float = 0.8
+    headroom_tokens: int = 65_536
+    retain_ratio: float = 0.16
+    retain_tokens: int | None = None
+
+
+class ModelPolicy(CompactionPolicy):
+    """Overrides the fields that it sets, for one model."""
+
     provider: str
     model: str
-    threshold_ratio: float | None = None
-    headroom_tokens: int | None = None
 
 
-class HostCompaction(Frozen):
+class HostCompaction(CompactionPolicy):
     """The settings of the host's own summariser, which flattens the tiers when it fires."""
 
     auto: bool = True
-    threshold_ratio: float = 0.8
-    headroom_tokens: int = 65_536
     model_policies: tuple[ModelPolicy, ...] = ()
 
     def threshold(self, provider: str, model: str, window: int, reserve: int) -> int | None:
         """The usage at which it fires, or None if it never does."""
-        ratio, headroom = self.threshold_ratio, self.headroom_tokens
-        for policy in self.model_policies:
-            if (policy.provider, policy.model) == (provider, model):
-                ratio = ratio if policy.threshold_ratio is None else policy.threshold_ratio
-                headroom = headroom if policy.headroom_tokens is None else policy.headroom_tokens
-        tokens = int(min(window * ratio, window - reserve - headroom))
-        return tokens if self.auto and tokens > 0 else None
+        policy: CompactionPolicy = self
+        for override in self.model_policies:
+            if (override.provider, override.model) == (provider, model):
+                fields = override.model_dump(
+                    by_alias=False, exclude_unset=True, exclude={"provider", "model"}
+                )
+                policy = self.model_copy(
+                    update={"retain_tokens": None} | fields if "retain_ratio" in fields else fields
+                )
+        tokens = int(min(window * policy.threshold_ratio, window - reserve - policy.headroom_tokens))
+        retained = (
+            (window - reserve) * policy.retain_ratio if policy.retain_tokens is None else policy.retain_tokens
+        )
+        # The host gives up on a threshold that is no higher than what it would retain.
+        return tokens if self.auto and tokens > max(0, int(retained)) else None
 
 
 class HostFacts(Frozen):

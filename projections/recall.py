@@ -30,16 +30,14 @@ def index_replacement(index: RecallIndex, node: Node, message: Message) -> None:
 
 def index_dsh_shake_request(index: RecallIndex, message: Message) -> None:
     # Only the record that first makes a request is needed; each later one repeats all its regions.
-    current, result = message.source.get("current"), message.source.get("lastResult")
-    if isinstance(current, dict) and isinstance(result, dict) and _same_operation(current, result):
-        return
+    match message.source:
+        case {"current": {"operationId": requested}, "lastResult": {"operationId": begun}} if (
+            requested == begun
+        ):
+            return
     with suppress(ValidationError):  # The aggregate reports a record that it cannot read.
         if request := dsh_shake.Control.model_validate(message.source).current:
             index.dsh_shake_regions |= {request.ref(n): region for n, region in enumerate(request.regions)}
-
-
-def _same_operation(current: dict[str, object], result: dict[str, object]) -> bool:
-    return current.get("operationId") == result.get("operationId")
 
 
 def _index_regions(index: RecallIndex, excerpt: Node, message: Message) -> None:

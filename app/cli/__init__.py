@@ -15,7 +15,12 @@ from dsh_ebb.cli import history, reading, setup
 from dsh_ebb.cli.output import show, warn
 from dsh_ebb.domain.errors import EbbError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,5 +1,6 @@
 """The commands that read stored sessions. They take no lock and write nothing."""
 
+import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -9,7 +10,7 @@ import typer
 
 from dsh_ebb.cli.options import HomeOption, JsonOption, OptionalSession, ProfileOption, SessionArgument
 from dsh_ebb.cli.output import local_time, show, show_json, show_table, warn
-from dsh_ebb.domain.errors import UnreadableLogError
+from dsh_ebb.domain.errors import RefusedError, UnreadableLogError
 from dsh_ebb.domain.text import encode
 from dsh_ebb.infra.home import Home
 
@@ -60,14 +61,15 @@ def show_map(
     if as_json:
         show_json({"session": view.id, "events": view.events, "surface": view.surface} | survey.to_json())
         return
-    usage = survey.usage
-    scale = max(usage.budget or 0, usage.used, 1)
-    bars = {"used": (usage.used, scale)} | {f"L{z.level}": (z.tokens, z.quota or scale) for z in survey.zones}
     show(f"{view.id}: {view.events:,} events, {len(view.surface):,} messages in context\n")
-    full, empty = "█░" if sys.stdout.encoding.lower() == "utf-8" else "#."
-    for label, (tokens, room) in bars.items():
-        filled = min(_BAR_WIDTH, -(-_BAR_WIDTH * tokens // room))
-        show(f"{label:<5}{full * filled}{empty * (_BAR_WIDTH - filled)} {tokens:>10,} / {room:,}")
+    usage = survey.usage
+    if usage.budget:
+        _show_bar("used", usage.used, usage.budget, f" / {usage.budget:,}")
+    scale = usage.budget or sum(zone.tokens for zone in survey.zones)
+    for zone in survey.zones:
+        _show_bar(
+            f"L{zone.level}", zone.tokens, zone.quota or scale, f" / {zone.quota:,}" if zone.quota else ""
+        )
     show(f"\n{map_text(survey)}")
 
 
@@ -130,6 +132,8 @@ def verify(session: OptionalSession = None, home: HomeOption = None, as_json: Js
     from dsh_ebb.verification import verify_log
 
     place = Home.locate(home)
+    if session is None and not place.path.is_dir():
+        raise RefusedError(f"There is no folder {place.path} to verify; give DSH's home with --home.")
     results, unreadable = [], []
     for path in place.logs() if session is None else [place.find(session)]:
         try:
@@ -153,6 +157,12 @@ def verify(session: OptionalSession = None, home: HomeOption = None, as_json: Js
         for finding in result.findings:
             show(f"  event {finding.seq}: {finding.problem}")
     raise typer.Exit(0 if sound else 1)
+
+
+def _show_bar(label: str, tokens: int, scale: int, suffix: str) -> None:
+    full, empty = "█░" if sys.stdout.encoding.lower() == "utf-8" else "#."
+    filled = min(_BAR_WIDTH, math.ceil(_BAR_WIDTH * tokens / max(scale, 1)))
+    show(f"{label:<5}{full * filled}{empty * (_BAR_WIDTH - filled)} {tokens:>10,}{suffix}")
 
 
 def _open(session: str, home: Path | None, profile: str | None = None, at: int | None = None) -> "Session":

@@ -70,8 +70,8 @@ def _compress(context: Context, raw: object) -> Reply:
         batch += (
             pruning.at_once(str(uuid4()), Trigger.COMPRESS, compress.partial_report(drafts)) if pruned else []
         )
-    alone = compress.calls_in_step(state) in ([], [COMPRESS]) or not settings.fold_call_record
-    text = notices.receipt(drafts, pruned, state.used, woken=state.latches.woken, folded=alone)
+    unfoldable = settings.fold_call_record and compress.calls_in_step(state) not in ([], [COMPRESS])
+    text = notices.receipt(drafts, pruned, state.used, woken=state.latches.woken, unfoldable=unfoldable)
     return Reply(text=text, writes=context.commit(batch))
 
 

@@ -47,7 +47,10 @@ _GUIDANCE = (
 
 def map_text(survey: ContextMap, language: Language = Language.EN) -> str:
     zones = [line for zone in survey.zones for line in zone_lines(zone, survey, language)]
-    return "\n\n".join([usage_line(survey.usage, language), "\n".join(zones), offers_text(survey, language)])
+    heading = language.pick("Zones, by a closer estimate than DSH's:", "各层（估算比 DSH 的更接近实际）：")
+    return "\n\n".join(
+        [usage_line(survey.usage, language), "\n".join([heading, *zones]), offers_text(survey, language)]
+    )
 
 
 def map_for_model(survey: ContextMap) -> str:
@@ -61,8 +64,8 @@ def usage_line(usage: Gauge, language: Language = Language.EN) -> str:
     say = language.pick
     if usage.budget is None:
         return say(
-            f"Context: {usage.used:,} tokens. The window is not known until the first request.",
-            f"上下文：{usage.used:,} token。首次请求之前窗口大小未知。",
+            f"Context: {usage.used:,} tokens. The log does not give the window yet; the next request will.",
+            f"上下文：{usage.used:,} token。日志里还没有窗口大小，下一次请求后即可得知。",
         )
     share = f"{usage.used / usage.budget:.0%}"
     return say(

@@ -24,14 +24,14 @@ def reminder_text(reminder: ReminderSent, survey: ContextMap) -> str:
     return f"{_SPEAKER}\n{' '.join(reasons)} {request}\n\n{map_for_model(survey)}\n[End of status]"
 
 
-def receipt(drafts: list[Draft], pruned: int, used: int, woken: bool, folded: bool) -> str:
+def receipt(drafts: list[Draft], pruned: int, used: int, woken: bool, unfoldable: bool) -> str:
     """No map here: after a success, a fresh one reads as a new offer."""
     lines = [
         "Compressed. Do not call compress again now; "
         + ("report in a sentence or two and stop." if woken else "carry on with the task."),
         *(
             f"l{draft.zone} → L{tier_from(draft.zone)} “{draft.title}”: "
-            f"{len(draft.span)} replaced, {draft.freed:,} tokens freed."
+            f"{len(draft.span)} replaced, about {draft.size_freed:,} tokens freed."
             for draft in drafts
         ),
     ]
@@ -39,9 +39,10 @@ def receipt(drafts: list[Draft], pruned: int, used: int, woken: bool, folded: bo
         lines.append(
             f"Large outputs in the remaining old turns became placeholders: {pruned:,} tokens freed."
         )
-    if not folded:
+    if unfoldable:
         lines.append("This call was not sent on its own, so it is not folded and its summaries stay twice.")
-    lines.append(f"Context: about {max(0, used - pruned - sum(draft.freed for draft in drafts)):,} tokens.")
+    left = used - pruned - sum(draft.tokens_freed for draft in drafts)
+    lines.append(f"Context: about {max(0, left):,} tokens.")
     return "\n".join(lines)
 
 

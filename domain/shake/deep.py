@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from dsh_ebb.domain.calls import describe_outcomes
-from dsh_ebb.domain.history import read_hint
 from dsh_ebb.domain.log import sources
 from dsh_ebb.domain.log.digests import checksum_of, ref_of
 from dsh_ebb.domain.log.events import Role
@@ -37,16 +36,20 @@ class _Unit:
 
 
 def plan(surface: Surface, policy: Policy, excerpt_limit: int | None = None) -> list[Cut]:
-    units = list(_units(surface, policy))
+    protections = Protections(surface, policy)
+    units = list(_units(surface, policy, protections))
     oldest = 0 if excerpt_limit is None else _count_to_collapse(units, excerpt_limit)
-    return _collapses(units[:oldest]) + _excerpts(units[oldest:])
+    taken = {node for unit in units for node in unit.nodes}
+    # A step that must stay may still hold large results, which a plain shake would remove.
+    results = (node for node in surface if node not in taken and _is_free_result(node, protections))
+    return _collapses(units[:oldest]) + _excerpts(units[oldest:]) + plain.cuts_of(results, policy)
 
 
 def recheck(
     surface: Surface, policy: Policy, steps: Iterable[Whole], collapsed: Iterable[Whole]
 ) -> list[Cut]:
     """The frozen steps and excerpts that are still on the surface, unchanged and unprotected."""
-    units = list(_units(surface, policy))
+    units = list(_units(surface, policy, Protections(surface, policy)))
 
     def among(frozen: Iterable[Whole]) -> list[_Unit]:
         checksums = {whole.checksum for whole in frozen}
@@ -55,8 +58,13 @@ def recheck(
     return _collapses(among(collapsed)) + _excerpts(among(steps))
 
 
-def _units(surface: Surface, policy: Policy) -> Iterator[_Unit]:
-    protections = Protections(surface, policy)
+def _is_free_result(node: Node, protections: Protections) -> bool:
+    if node.caller is None or protections.of(node):
+        return False
+    return not any(member.attachments for member in (node.caller, *node.caller.results))
+
+
+def _units(surface: Surface, policy: Policy, protections: Protections) -> Iterator[_Unit]:
     for node in surface:
         if node.role is Role.ASSISTANT:
             nodes = _whole_step(node)
@@ -79,7 +87,8 @@ def _step_unit(nodes: list[Node], policy: Policy) -> _Unit:
     # Whatever a plain shake would remove from the words, a deep one removes too.
     regions = plain.regions_of(assistant, policy)
     lines = [with_regions_removed(part, regions) for part in assistant.parts if part.kind == "text"]
-    actions = describe_outcomes(assistant) or ["reasoning"][: len(assistant.parts) - len(lines)]
+    reasoned = any(part.kind == "reasoning" for part in assistant.parts)
+    actions = describe_outcomes(assistant) or (["reasoning"] if reasoned else [])
     lines += [f"- {action} → {ref_of(digest)}" for action in actions]
     whole = Whole(message=assistant.message_id, checksum=checksum_of(digest))
     return _Unit(nodes, whole, "\n".join(filter(str.strip, lines)), regions)
@@ -123,7 +132,7 @@ def _collapses(units: list[_Unit]) -> list[Cut]:
     cuts = []
     for run in _runs(units):
         span = _span(run)
-        cut = Cut.excerpt(span, f"Older steps, in outline: {read_hint(ref_of(digest_of_span(span)))}", [])
+        cut = Cut.excerpt(span, f"Older steps → {ref_of(digest_of_span(span))}", [])
         cut.collapsed = tuple(unit.whole for unit in run)
         cuts.append(cut)
     return [cut for cut in cuts if cut.freed > 0]

@@ -19,7 +19,11 @@ from dsh_ebb.domain.tools import SHAKE_READ
 
 def plan(surface: Surface, policy: Policy) -> list[Cut]:
     protections = Protections(surface, policy)
-    chosen = ((node, regions_of(node, policy)) for node in surface if not protections.of(node))
+    return cuts_of((node for node in surface if not protections.of(node)), policy)
+
+
+def cuts_of(nodes: Iterable[Node], policy: Policy) -> list[Cut]:
+    chosen = ((node, regions_of(node, policy)) for node in nodes)
     return [cut for node, regions in chosen if regions and (cut := _cut(node, regions))]
 
 

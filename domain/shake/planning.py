@@ -29,7 +29,7 @@ class Plan:
             trigger=trigger,
             policy=self.policy,
             expected_tokens=self.freed,
-            regions=tuple(region for cut in self.cuts if self.mode is Mode.PLAIN for region in cut.regions),
+            regions=tuple(region for cut in self.cuts if not cut.steps for region in cut.regions),
             steps=tuple(step for cut in self.cuts for step in cut.steps),
             collapsed=tuple(whole for cut in self.cuts for whole in cut.collapsed),
         )
@@ -59,10 +59,10 @@ def execute(shake: Shake, order: Order, surface: Surface, settings: Settings) ->
         policy = Policy.of(settings).model_copy(update=dict(order.policy))
         located = (region.locate(surface.logged.get(region.event_seq)) for region in order.regions)
         cuts = plain.recheck(surface, policy, [Region.of(*place) for place in located if place])
-    elif order.mode is Mode.DEEP:
-        cuts = deep.recheck(surface, order.policy, order.steps, order.collapsed)
     else:
         cuts = plain.recheck(surface, order.policy, order.regions)
+        if order.mode is Mode.DEEP:
+            cuts += deep.recheck(surface, order.policy, order.steps, order.collapsed)
     return _execution(shake.id, shake.phase, cuts)
 
 

@@ -4,12 +4,13 @@ import heapq
 import math
 from collections import defaultdict
 from enum import StrEnum
+from itertools import dropwhile
 
 from dsh_ebb.domain.calls import describe_call, describe_outcomes
 from dsh_ebb.domain.composition import Content, composition
 from dsh_ebb.domain.log.events import Role
 from dsh_ebb.domain.log.nodes import Node, total_tokens
-from dsh_ebb.domain.log.surface import Surface, onward
+from dsh_ebb.domain.log.surface import Surface
 from dsh_ebb.domain.model import Frozen
 from dsh_ebb.domain.shake.orders import Mode
 from dsh_ebb.domain.shake.planning import Plan
@@ -65,12 +66,12 @@ class Preview(Frozen):
 
 def preview(plan: Plan, surface: Surface, cache_price_ratio: float) -> Preview:
     removed = [node for cut in plan.cuts for node in cut.span]
-    before = composition(surface)
+    gone, before = set(removed), composition(surface)
     after = before - composition(removed)
     for cut in plan.cuts:
         kind = Content.RESULTS if cut.span[0].role is Role.TOOL else Content.EXCERPTS
         after[kind] += total_tokens(cut.span) - cut.freed
-    rebuilt = total_tokens(onward(removed[0])) - plan.freed if removed else 0
+    rebuilt = total_tokens(dropwhile(lambda node: node not in gone, surface)) - plan.freed
     return Preview(
         mode=plan.mode,
         tokens_before=surface.tokens,
@@ -81,7 +82,7 @@ def preview(plan: Plan, surface: Surface, cache_price_ratio: float) -> Preview:
             KindChange(kind=k, before=before[k], after=after[k]) for k in Content if before[k] or after[k]
         ],
         largest=[_item(node) for node in heapq.nlargest(_LARGEST, removed, key=lambda node: node.tokens)],
-        protected=_kept(plan, surface, set(removed)),
+        protected=_kept(plan, surface, gone),
         cache_rebuilt_tokens=rebuilt,
         payback_requests=math.ceil((cache_price_ratio - 1) * rebuilt / plan.freed) if removed else None,
         cache_price_ratio=cache_price_ratio,

@@ -16,7 +16,7 @@ from dsh_ebb.domain.shake.orders import Mode, Policy
 from dsh_ebb.domain.state import SessionState
 from dsh_ebb.domain.text import one_line, well_formed
 from dsh_ebb.domain.tiers.blocks import block_text
-from dsh_ebb.domain.tiers.offers import ALL, Offers, tier_from
+from dsh_ebb.domain.tiers.offers import ALL, Offers, room_for_summary, tier_from
 from dsh_ebb.domain.tiers.request import AnchoredSummary, Summary
 from dsh_ebb.domain.tools import COMPRESS
 
@@ -32,7 +32,11 @@ class Draft:
     text: str
 
     @property
-    def freed(self) -> int:
+    def size_freed(self) -> int:
+        return total_size(self.span) - size_of(self.text)
+
+    @property
+    def tokens_freed(self) -> int:
         return total_tokens(self.span) - content_tokens([writes.text_block(self.text)])
 
 
@@ -150,9 +154,13 @@ def _faults_of_text(tier: int, title: str, summary: str, offers: Offers) -> Iter
 def _faults_of_draft(draft: Draft) -> Iterator[str]:
     if not keeps_calls_paired(draft.span):
         yield "this range holds a tool call without its result, or the reverse."
-    before, after = total_size(draft.span), size_of(draft.text)
-    if after >= before:
-        yield f"the block would be about {after} tokens and its range is {before}. Write less, or take more."
+    if draft.size_freed <= 0:
+        room = max(0, room_for_summary(draft.zone, draft.span, draft.title))
+        before, after = total_size(draft.span), size_of(draft.text)
+        yield (
+            f"the block would be about {after} tokens and its range is {before}. "
+            f"Write less, or take more: this range has room for a summary of {room}."
+        )
 
 
 def _fault_of_anchor(zone: int, anchor: str, offers: Offers) -> str:

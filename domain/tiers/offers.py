@@ -15,6 +15,7 @@ from dsh_ebb.domain.state import SessionState
 from dsh_ebb.domain.tiers.blocks import block_text
 
 MIN_VERBATIM_SIZE = 300
+_MIN_L1_SUMMARY = 60
 ALL = "all"
 """Stands for the one choice of `l3`, which takes no `to`."""
 
@@ -128,10 +129,15 @@ class Offers:
     def _that_can_shrink(self, zone: int, anchors: list[str]) -> Offer:
         def too_small(anchor: str) -> bool:
             span = self.span(zone, anchor)
-            return not span or total_size(span) <= size_of(block_text(tier_from(zone), span, "x", "x"))
+            return not span or room_for_summary(zone, span, "x") < (1 if zone else _MIN_L1_SUMMARY)
 
         legal = tuple(dropwhile(too_small, anchors))
         return Offer(legal) if legal else Offer(obstacle=Obstacle.TOO_LITTLE)
+
+
+def room_for_summary(zone: int, span: tuple[Node, ...], title: str) -> int:
+    """The largest summary whose block is still smaller than the span."""
+    return total_size(span) - size_of(block_text(tier_from(zone), span, title, "")) - 1
 
 
 def tier_from(zone: int) -> int:

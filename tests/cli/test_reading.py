@@ -137,6 +137,7 @@ def test_a_bad_file_gets_one_line_with_the_cause(tmp_path, command, content, cau
 def test_refusals_exit_1_and_bad_usage_exits_2(tmp_path):
     assert b"dsh-ebb sessions" in run("map", "missing", "--home", tmp_path, code=1).stderr
     assert b"No sessions" in run("sessions", "--home", tmp_path).stdout
+    assert b"no folder" in run("verify", "--home", tmp_path / "typo", code=1).stderr
     run("map", code=2)
 
 

@@ -43,7 +43,7 @@ def test_five_hundred_steps_collapse_their_oldest_excerpts(start):
 
     assert (len(chat.requests), lab.model.summaries) == (501, [])
     assert {done.actor for done in chat.stored().operations} == {"auto"}
-    assert request.text.count("Older steps, in outline") == 1
+    assert request.text.count("Older steps →") == 1
     outline = chat.read(REF.findall(request.text)[0])
     first_step = chat.read(REF.findall(outline)[0])
     assert filler(300, "w0") in first_step
@@ -70,6 +70,15 @@ def test_when_auto_cannot_free_enough_it_stops_and_the_model_is_reminded_once(st
     chat.say("Work.", *(Reply(calls=[emit(100)]) for _ in range(5)))
     assert chat.records() == ["reminder"]
     assert chat.replacements() == []
+
+
+def test_one_step_of_many_parallel_results_is_relieved_before_the_host_acts(start):
+    lab = start({"auto": True}, **WINDOW)
+    chat = lab.chat()
+    request = chat.say("Work.", Reply(calls=[emit(7900, seed=n) for n in range(32)]))
+    assert lab.model.summaries == []
+    assert request.last_result == filler(7900, 31)
+    assert chat.readable()[0] == filler(7900, 0)
 
 
 def delegate(lab, count):

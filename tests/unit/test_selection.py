@@ -130,9 +130,26 @@ def test_deep_takes_small_and_failed_results_and_leaves_steps_with_images():
     assert tools_removed(script, Mode.DEEP) == ["small", "failed"]
 
 
-def test_deep_leaves_a_step_that_reaches_into_the_tail():
-    script = Script().turn("Go.", Use(BIG, "old"), [Use(BIG, "a"), Use(BIG, "b")])
-    assert tools_removed(script, Mode.DEEP, protectedTokens=100) == ["old"]
+def test_in_a_step_that_must_stay_deep_removes_what_plain_would():
+    beside_skill = [Use(BIG, "skill"), Use(BIG, "a"), Use("small", "b")]
+    script = Script().turn("Go.", beside_skill, [Use(BIG, "c"), Use(BIG, "in_tail")])
+    spans = [cut.span for cut in cuts(script, Mode.DEEP, protectedTokens=100)]
+    assert [[node.tool for node in span] for span in spans] == [["a"], ["c"]]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "shown"),
+    [
+        ({"command": "# Clean up.\n\n# All of it.\ncd /repo && rm -rf build\nls"}, "rm -rf build"),
+        ({"pattern": "#include", "path": "src"}, "#include src"),
+        ({"queries": ["first", "second"]}, "first"),
+        ({"path": "a/" * 60 + "main.py"}, "…" + "a/" * 36 + "main.py"),
+        ({"content": "file content"}, ""),
+    ],
+)
+def test_a_call_is_described_by_its_main_argument(arguments, shown):
+    [cut] = cuts(Script().turn("Go.", Use(BIG, "tool", arguments)), Mode.DEEP)
+    assert cut.content[0]["text"].splitlines()[1].partition(" →")[0] == f"- tool {shown}".rstrip()
 
 
 def test_any_other_message_ends_a_run():
