@@ -6,6 +6,7 @@ from uuid import uuid4
 from dsh_ebb.domain.errors import IllegalWriteError
 from dsh_ebb.domain.log.writes import append_message, status_message
 from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.quiet import quiet_spell
 from dsh_ebb.domain.shake import planning
 from dsh_ebb.domain.shake.orders import Trigger
 from dsh_ebb.domain.tiers import compress, reminders
@@ -89,8 +90,11 @@ def _relief(context: Context, trigger: Trigger) -> list[Json]:
 
 
 def _remind(context: Context, offers: Offers, due: reminders.Due) -> Reply:
+    if due is None:
+        quiet = quiet_spell(offers, context.replay.shakes)
+        return Reply(quiet=quiet.to_json() if quiet else None)
     if not isinstance(due, ReminderSent):
-        return Reply(writes=context.commit([due]) if due else [])
+        return Reply(writes=context.commit([due]))
     reminder = status_message(due.id, notices.reminder_text(due, survey(offers)))
     return Reply(writes=context.commit([due]), reminder=reminder)
 

@@ -93,6 +93,8 @@ class Reply(Frozen):
     """Prompts that a crash kept from the model, to go in front of this step's input."""
     reminder: Json | None = None
     """A message to add to this step or, when the turn is stopping, to wake the model with."""
+    quiet: Json | None = None
+    """Within these bounds, steps and turn ends need not ask."""
     retry: bool = False
     disarm: bool = False
 

@@ -2,8 +2,9 @@
 
 import json
 
-from dsh_ebb.domain.log.events import EVENT_TYPES, RECORD_PREFIX
+from dsh_ebb.domain.log.events import EVENT_TYPES, RECORD_PREFIX, Usage
 from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.quiet import LOUD_TYPES
 from dsh_ebb.engine.protocol import PROTOCOL_VERSION
 from dsh_ebb.engine.tool_specs import PROMPT, TOOLS, tool_schema
 from dsh_ebb.shim.card import build_card
@@ -58,6 +59,8 @@ def build_manifest() -> Json:
     return {
         "protocol": PROTOCOL_VERSION,
         "eventTypes": [*EVENT_TYPES, RECORD_PREFIX],
+        "loudTypes": list(LOUD_TYPES),
+        "usageFields": list(Usage().to_json()),
         "commands": COMMANDS,
         "tools": [
             {"name": name, "readOnly": tool.read_only, **tool_schema(tool)} for name, tool in TOOLS.items()

@@ -2,6 +2,7 @@
 import { Engine } from './engine.mjs'
 import { handBack } from './inbox.mjs'
 import manifest from './manifest.json' with { type: 'json' }
+import { isQuiet, noteQuiet } from './quiet.mjs'
 import { causeOf, UnsavedError, Writer } from './writer.mjs'
 
 /** @import { Agent, Context, Reply } from './types.js' */
@@ -65,8 +66,9 @@ export async function start(ctx, currentConfig, isScripted = false) {
   async function exchange(agent, request, signal, onReply) {
     const { session } = agent
     for (let round = 0; round < MAX_ROUNDS; round++) {
-      const asked = engine.ask({ ...request, config: currentConfig(), facts: factsOf(agent) }, session)
-      const reply = await unlessAborted(asked, signal)
+      const config = currentConfig()
+      const reply = await unlessAborted(engine.ask({ ...request, config, facts: factsOf(agent) }, session), signal)
+      noteQuiet(session, reply, config)
       onReply?.(reply)
       if (!reply.writes) return reply
       if (session.seq !== reply.seq) continue
@@ -78,7 +80,7 @@ export async function start(ctx, currentConfig, isScripted = false) {
 
   /**
    * An exchange inside a turn. A broken engine leaves the turn alone; only a failed save stops it.
-   * @param {{ agent: Agent, signal: AbortSignal }} hook @param {object} request
+   * @param {{ agent: Agent, signal: AbortSignal }} hook @param {{ op: string, code?: string }} request
    * @returns {Promise<Partial<Reply>>}
    */
   async function consult({ agent, signal }, request) {
@@ -86,7 +88,7 @@ export async function start(ctx, currentConfig, isScripted = false) {
     /** @type {Reply['prompts']} Kept apart, so that a round that fails cannot take them with it. */
     let prompts
     if (engine.stalled) engine.warmUp(agent.session)
-    else
+    else if (request.op === 'failure' || !isQuiet(agent.session, currentConfig()))
       reply = await exchange(agent, request, signal, round => (prompts = round.prompts))
         .catch(error => (ctx.logger.warn(causeOf(error)), {}))
     if (writer.unsaved.has(agent.session))

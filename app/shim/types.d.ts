@@ -44,6 +44,11 @@ export interface Write {
   onThrow?: { writes: Write[]; text: string }
 }
 
+export interface Quiet {
+  chars: number
+  usage: number
+}
+
 export interface Reply {
   seq: number
   protocol?: number
@@ -54,6 +59,7 @@ export interface Reply {
   again?: boolean
   prompts?: object[]
   reminder?: object
+  quiet?: Quiet
   retry?: boolean
   disarm?: boolean
 }

@@ -1,5 +1,7 @@
 """When to remind the model. A reminder comes on a crossing, and only if a call could succeed."""
 
+import math
+
 from dsh_ebb.domain.log.events import Role
 from dsh_ebb.domain.tiers.latches import GrowthPassed, Pace, ReminderSent
 from dsh_ebb.domain.tiers.offers import Offers
@@ -32,6 +34,26 @@ def quota_of(tier: int, offers: Offers) -> int | None:
     return round(share * budget) if share and budget else None
 
 
+def growth_mark(offers: Offers) -> int | None:
+    """The usage at which growth is due."""
+    latches, notice = offers.state.latches, offers.settings.notice
+    if not offers.gets_reminders or not notice.growth_tokens or latches.baseline is None:
+        return None
+    percent = {Pace.FULL: 100, Pace.AFTER_PASSING: 50, Pace.AFTER_DECLINING: notice.growth_reset_pct}
+    return latches.baseline + max(1, math.ceil(notice.growth_tokens * percent[latches.pace] / 100))
+
+
+def unreported_quotas(offers: Offers) -> dict[int, int]:
+    """The quota of each zone that is over it, unless the model has been told."""
+    return {
+        tier: quota
+        for tier in TIERS
+        if (quota := quota_of(tier, offers))
+        and tier not in offers.state.latches.quotas
+        and offers.state.zones.size(tier) > quota
+    }
+
+
 def _may_remind(offers: Offers) -> bool:
     state = offers.state
     on_its_way = bool(state.latches.sent) and not state.latches.sent.keys().isdisjoint(state.inbox.waiting)
@@ -53,21 +75,11 @@ def _crossed_line(offers: Offers) -> bool:
 
 
 def _growth(offers: Offers) -> int | None:
-    latches, notice = offers.state.latches, offers.settings.notice
-    if not notice.growth_tokens or latches.baseline is None:
-        return None
-    percent = {Pace.FULL: 100, Pace.AFTER_PASSING: 50, Pace.AFTER_DECLINING: notice.growth_reset_pct}
-    grown = offers.gauge.used - latches.baseline
-    return grown if grown >= max(1, notice.growth_tokens * percent[latches.pace] / 100) else None
+    mark, used = growth_mark(offers), offers.gauge.used
+    return used - (offers.state.latches.baseline or 0) if mark and used >= mark else None
 
 
 def _exceeded_quotas(offers: Offers) -> dict[int, int]:
     """A zone counts only when the cascade would let the model act on it."""
-    return {
-        tier: quota
-        for tier in TIERS
-        if (quota := quota_of(tier, offers))
-        and tier not in offers.state.latches.quotas
-        and offers.state.zones.size(tier) > quota
-        and set(range(tier + 1)) <= set(offers.open_zones)
-    }
+    exceeded = unreported_quotas(offers).items()
+    return {tier: quota for tier, quota in exceeded if set(range(tier + 1)) <= set(offers.open_zones)}

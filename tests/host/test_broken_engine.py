@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from dsh_ebb.testbed import Reply, emit
 from tests.support.lab import calling
 from tests.support.stories import OUTPUTS, bulky
 
@@ -39,6 +40,17 @@ def test_a_hung_engine_is_replaced_after_its_deadline(lab):
     assert OUTPUTS[0] in request.text
     engine.wait(10)
     assert OUTPUTS[0] not in chat.say().text
+
+
+def test_steps_with_nothing_due_do_not_wait_for_the_engine(lab):
+    chat = lab.chat()
+    chat.say(), chat.say()
+    [engine] = lab.engines()
+    engine.kill()
+    chat.say("Work.", Reply(calls=[emit(4000)]))
+    assert lab.engines() == []
+    chat.say("Work.", Reply(calls=[emit(200_000)]))
+    assert len(lab.engines()) == 1
 
 
 def test_without_its_python_the_chat_goes_on_and_commands_give_the_remedy(start, tmp_path):

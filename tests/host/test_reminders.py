@@ -1,6 +1,6 @@
 """Reminders come on a crossing, once, and only when a call could succeed."""
 
-from dsh_ebb.testbed import Call, Reply, emit, filler
+from dsh_ebb.testbed import Call, Reply, Request, emit, filler
 from dsh_ebb.testbed.summariser import compress_call
 from tests.support.lab import calling
 from tests.support.stories import turns
@@ -46,6 +46,13 @@ def test_at_the_line_only_the_current_turn_is_kept_and_falling_below_rearms(star
     for _ in range(4):
         grow(chat, 11_000)
     assert chat.records().count("reminder") == 2
+
+
+def test_a_jump_in_reported_usage_ends_a_quiet_spell(start, monkeypatch):
+    chat = start(**SMALL).chat(turns(4))
+    chat.say(), chat.say()
+    monkeypatch.setattr(Request, "tokens", 45_000)
+    assert "has reached the line" in grow(chat, 10).text
 
 
 def test_no_reminder_comes_while_nothing_can_be_compressed(start):

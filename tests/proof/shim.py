@@ -4,7 +4,10 @@ import json
 from contextlib import suppress
 from itertools import count
 
+from dsh_ebb.domain.log.events import Usage
+from dsh_ebb.domain.quiet import LOUD_TYPES
 from dsh_ebb.engine.service import Engine
+from dsh_ebb.testbed.wire import compact
 
 MAX_ROUNDS = 25
 
@@ -31,6 +34,7 @@ class Shim:
         """For each of the next appends, whether it throws."""
         self.batches = []
         """Each batch that the engine asked for, with the length of the log before it."""
+        self._spells = {}
         self.restart()
 
     def restart(self):
@@ -42,6 +46,10 @@ class Shim:
     def ask(self, log, **request):
         about = {"id": 1, "session": self.key_of(log), "seq": len(log.rows)}
         reply = self._send(request | about | {"config": self.config, "facts": self.facts})
+        if request["op"] in ("step", "stopping") and self._is_quiet(log):
+            assert set(reply) <= {"id", "quiet"}, "the real shim would not have asked"
+        else:
+            self._spells[log] = reply.get("quiet"), len(log.rows), json.dumps([self.config, self.facts])
         assert "hit a bug" not in reply.get("text", "")
         assert "writes nothing" not in reply.get("text", "")
         return reply
@@ -55,6 +63,20 @@ class Shim:
             if not reply.get("again"):
                 return reply
         raise AssertionError("the engine keeps asking for another round")
+
+    def _is_quiet(self, log):
+        quiet, seq, terms = self._spells.get(log, (None, 0, ""))
+        rows = log.rows[seq:]
+        if not quiet or terms != json.dumps([self.config, self.facts]):
+            return False
+        if any(
+            row["type"].startswith(LOUD_TYPES) or row.get("surfaceOp", "append") != "append" for row in rows
+        ):
+            return False
+        messages = [row["data"] for row in rows if "surfaceOp" in row]
+        chars = sum(len(compact(data.get("message", data))) for data in messages)
+        usage = max((Usage.model_validate(data.get("usage", {})).total for data in messages), default=0)
+        return chars <= quiet["chars"] and usage <= quiet["usage"]
 
     def _append(self, log, reply):
         on_throw = None
