@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+import pytest
 from hypothesis import seed
 from hypothesis.stateful import run_state_machine_as_test
 
@@ -83,3 +84,19 @@ def test_no_history_loses_text_or_leaves_a_log_that_the_host_refuses(judge):
         print(dict(tally), flush=True)
     print("Histories that reached each state:", dict(reached.most_common()))
     assert set(reached) == DEEP_STATES
+
+
+@pytest.mark.parametrize("mode", ["", "deep"])
+def test_the_history_of_a_fork_with_a_shake_pending(judge, mode):
+    """Spelled out, because a quick random sample can miss it."""
+    history = Histories(lambda logs, _: assert_all_reopen(judge, logs))
+    try:
+        history.begin(compressions=0, window=12_000, tail=0, auto=False, off=None, subagent=False)
+        history.long_turn(steps=2, last="big", throws=[], ending=None)
+        history.schedule(mode=mode, regrets=False)
+        assert history.log.oracle.open_shake
+        history.fork_anywhere(cut=(False, -1))
+        history.long_turn(steps=1, last="big", throws=[], ending=None)
+        history.all_holds()
+    finally:
+        history.teardown()
