@@ -2,6 +2,7 @@
 
 from dsh_ebb.domain.log.header import LOG_FORMAT
 from dsh_ebb.domain.model import Frozen
+from dsh_ebb.domain.settings import Settings
 
 
 class CompactionPolicy(Frozen):
@@ -53,6 +54,10 @@ class HostFacts(Frozen):
     can_read: bool = True
     can_compress: bool = True
     compaction: HostCompaction | None = HostCompaction()
+
+    def may_remove(self, settings: Settings) -> bool:
+        """Nothing is taken from an agent that could not read it back, unless the user allows that."""
+        return self.can_read or not settings.require_session_query
 
     @property
     def may_wake(self) -> bool:

@@ -1,5 +1,7 @@
 """Host text in Python. It may hold lone surrogates, which must survive a round trip."""
 
+import json
+
 
 def encode(text: str) -> bytes:
     return text.encode("utf-8", "surrogatepass")
@@ -11,6 +13,12 @@ def decode(data: bytes) -> str:
 
 def utf16(text: str) -> bytes:
     return text.encode("utf-16-le", "surrogatepass")
+
+
+def stringify(value: object) -> str:
+    """As `JSON.stringify`: a lone surrogate is escaped, since raw it would fail a request."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return text.encode("utf-8", "backslashreplace").decode()
 
 
 def well_formed(text: str) -> str:

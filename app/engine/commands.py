@@ -78,7 +78,7 @@ class _Commands:
         return Reply(text=preview_text(figures, self.language) + self._hint_at_deep(plan))
 
     def cancel(self) -> Reply:
-        self._require_writable()
+        self.context.require_writable(self.language)
         self._require_idle()
         try:
             record = aggregate.cancel(self.context.replay.shakes)
@@ -119,12 +119,8 @@ class _Commands:
             return ""
         return "\n\n" + shakes.deep_would_free(freed, self.context.state.surface.tokens, self.language)
 
-    def _require_writable(self) -> None:
-        if reason := self.context.why_read_only(self.language):
-            raise RefusedError(reason)
-
     def _require_shakeable(self) -> None:
-        self._require_writable()
+        self.context.require_writable(self.language)
         if not self.context.may_remove:
             raise self._refusal(
                 "This agent cannot call shake_read, so nothing is removed from it. "

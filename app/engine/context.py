@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
+from dsh_ebb.domain.errors import RefusedError
 from dsh_ebb.domain.facts import HostFacts
 from dsh_ebb.domain.log.guard import check_batch
 from dsh_ebb.domain.log.header import LOG_FORMAT
@@ -51,7 +52,7 @@ class Context:
 
     @property
     def may_remove(self) -> bool:
-        return self.facts.can_read or not self.settings.require_session_query
+        return self.facts.may_remove(self.settings)
 
     def why_read_only(self, language: Language = Language.EN) -> str | None:
         say, found = language.pick, self.facts.log_format
@@ -75,6 +76,10 @@ class Context:
         elif not (cause := self.damage):
             return None
         return say("dsh-ebb reads back but writes nothing here: ", "dsh-ebb 在此只回读、不写入：") + cause
+
+    def require_writable(self, language: Language = Language.EN) -> None:
+        if reason := self.why_read_only(language):
+            raise RefusedError(reason)
 
     def commit(self, batch: Batch, if_refused: str = "The log refused a write.") -> list[Json]:
         """The batch as the shim appends it. Raises IllegalWriteError unless the guard accepts it."""

@@ -1,6 +1,5 @@
 """The four tools that the model can call."""
 
-import json
 from contextlib import suppress
 from typing import TypeVar
 from uuid import uuid4
@@ -8,10 +7,11 @@ from uuid import uuid4
 from pydantic import ValidationError
 
 from dsh_ebb.domain.errors import RefusedError
-from dsh_ebb.domain.model import Json, describe_faults
+from dsh_ebb.domain.model import describe_faults
 from dsh_ebb.domain.recall import reading
 from dsh_ebb.domain.recall.search import search
 from dsh_ebb.domain.shake.orders import Trigger
+from dsh_ebb.domain.text import stringify
 from dsh_ebb.domain.tiers import compress
 from dsh_ebb.domain.tiers.offers import Offers
 from dsh_ebb.domain.tiers.request import ZONES_BY_KEY, CompressRequest, Summary
@@ -41,21 +41,22 @@ def _shake_read(context: Context, raw: object) -> Reply:
     page = reading.page_of(text, arguments.offset, arguments.limit or settings.read_default_limit).to_json()
     if unpruned := reading.unpruned_refs(arguments.ref, state.recall, state.surface):
         page["beforePruning"] = unpruned
-    return _as_json(page)
+    return Reply(text=stringify(page))
 
 
 def _search(context: Context, raw: object) -> Reply:
     arguments = _parse(ContextSearch, raw)
-    return _as_json(search(context.state.recall, arguments.query, arguments.limit, arguments.skip).to_json())
+    found = search(context.state.recall, arguments.query, arguments.limit, arguments.skip)
+    return Reply(text=stringify(found.to_json()))
 
 
 def _map(context: Context, _: object) -> Reply:
-    _require_writable(context)
+    context.require_writable()
     return Reply(text=map_for_model(_fresh_map(context)))
 
 
 def _compress(context: Context, raw: object) -> Reply:
-    _require_writable(context)
+    context.require_writable()
     state, settings = context.state, context.settings
     offers = Offers(state, settings, context.facts, state.position.last_turn, state.position.last_step)
     keys, malformed, faults = _parse_keys(raw)
@@ -93,19 +94,8 @@ def _fresh_map(context: Context) -> ContextMap:
     return survey(Offers.for_next_step(context.state, context.settings, context.facts))
 
 
-def _require_writable(context: Context) -> None:
-    if reason := context.why_read_only():
-        raise RefusedError(reason)
-
-
 def _parse(tool: type[Arguments], raw: object) -> Arguments:
     try:
         return tool.model_validate(raw)
     except ValidationError as error:
         raise RefusedError(f"Invalid arguments. {'; '.join(describe_faults(error))}.") from None
-
-
-def _as_json(value: Json) -> Reply:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    # A lone surrogate goes out as its JSON escape: raw, it would fail every later request.
-    return Reply(text=text.encode("utf-8", "backslashreplace").decode())

@@ -69,5 +69,5 @@ def _breach_by_message(event: MessageLogged, at: Position, surface: Surface) -> 
 
 
 def _awaits_result(surface: Surface) -> bool:
-    step = surface.last and (surface.last.caller or surface.last)
+    step = surface.last_speaker
     return step is not None and len(step.results) < len(step.calls)

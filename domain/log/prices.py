@@ -4,12 +4,11 @@
 *Size* is a closer estimate, above all for Chinese, and serves tier quotas and summary caps.
 """
 
-import json
 import string
 import zlib
 
 from dsh_ebb.domain.model import Json
-from dsh_ebb.domain.text import encode, utf16
+from dsh_ebb.domain.text import encode, stringify, utf16
 
 FRAMING = 4
 """What the host adds for each block and for each message."""
@@ -30,9 +29,7 @@ def text_tokens(text: str) -> int:
 
 
 def json_length(value: object) -> int:
-    """The length of `JSON.stringify(value)`, which escapes lone surrogates and nothing else above ASCII."""
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return utf16_length(text.encode("utf-8", "backslashreplace").decode())
+    return utf16_length(stringify(value))
 
 
 def attachment_tokens(block: Json) -> int:

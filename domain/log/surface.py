@@ -32,6 +32,11 @@ class Surface:
         """The system prompt. Until it exists, no message may be written."""
         return self.first if self.first and self.first.role is Role.SYSTEM else None
 
+    @property
+    def last_speaker(self) -> Node | None:
+        """The last message or, if that is a result, the assistant message that called for it."""
+        return self.last and (self.last.caller or self.last)
+
     def span(self, start_seq: int, end_seq: int) -> tuple[Node, ...]:
         """The nodes from one end to the other, or none if that is no stretch of the surface."""
         start = self.logged.get(start_seq)

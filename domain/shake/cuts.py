@@ -35,7 +35,3 @@ class Cut:
         # Kept with the excerpt, so that reading a code block back needs no plugin record.
         source = {"kind": sources.EXCERPT, "v": 1, "regions": [region.to_json() for region in self.regions]}
         return writes.replace_span(self.span, self.content, source)
-
-
-def total_freed(cuts: list[Cut]) -> int:
-    return sum(cut.freed for cut in cuts)

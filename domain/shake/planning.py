@@ -7,7 +7,7 @@ from dsh_ebb.domain.log.writes import Batch, OnThrow
 from dsh_ebb.domain.settings import Settings
 from dsh_ebb.domain.shake import deep, dsh_shake, plain
 from dsh_ebb.domain.shake.aggregate import Order, Phase, Shake
-from dsh_ebb.domain.shake.cuts import Cut, total_freed
+from dsh_ebb.domain.shake.cuts import Cut
 from dsh_ebb.domain.shake.events import Completed, Failed, Scheduled, Started
 from dsh_ebb.domain.shake.orders import Mode, Policy, Region, Trigger
 
@@ -20,7 +20,7 @@ class Plan:
 
     @property
     def freed(self) -> int:
-        return total_freed(self.cuts)
+        return sum(cut.freed for cut in self.cuts)
 
     def scheduled(self, shake_id: str, trigger: Trigger) -> Scheduled:
         return Scheduled(

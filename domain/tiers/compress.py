@@ -42,8 +42,7 @@ class Draft:
 
 def calls_in_step(state: SessionState) -> list[str]:
     """The tools named by the assistant message whose calls are running."""
-    last = state.surface.last
-    step = last and (last.caller or last)
+    step = state.surface.last_speaker
     return [call.tool for call in step.calls] if step and state.position.in_step else []
 
 

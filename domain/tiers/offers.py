@@ -78,7 +78,7 @@ class Offers:
     @cached_property
     def obstacle(self) -> Obstacle | None:
         """What stops every key."""
-        if self.settings.require_session_query and not self.facts.can_read:
+        if not self.facts.may_remove(self.settings):
             return Obstacle.NO_RECALL
         if self.state.position.compaction:
             return Obstacle.OPEN_TRANSACTION
