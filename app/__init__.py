@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from dsh_ebb.audit import Audit, audit_sessions
     from dsh_ebb.domain.audit import AuditEntry
-    from dsh_ebb.domain.errors import EbbError, RefusedError, UnreadableLogError
+    from dsh_ebb.domain.errors import EbbError, EbbWarning, RefusedError, UnreadableLogError
     from dsh_ebb.domain.settings import Settings
     from dsh_ebb.listing import list_sessions
     from dsh_ebb.report import write_report
@@ -17,6 +17,7 @@ __all__ = [
     "Audit",
     "AuditEntry",
     "EbbError",
+    "EbbWarning",
     "RefusedError",
     "Session",
     "Settings",
@@ -34,6 +35,7 @@ _MODULES = {
     "AuditEntry": "domain.audit",
     "audit_sessions": "audit",
     "EbbError": "domain.errors",
+    "EbbWarning": "domain.errors",
     "RefusedError": "domain.errors",
     "UnreadableLogError": "domain.errors",
     "Settings": "domain.settings",

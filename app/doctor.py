@@ -7,20 +7,17 @@ from enum import StrEnum
 from functools import partial
 from pathlib import Path
 
-from pydantic import ValidationError
-
+from dsh_ebb.domain.config import Note
 from dsh_ebb.domain.errors import RefusedError
 from dsh_ebb.domain.log.header import LOG_FORMAT
 from dsh_ebb.domain.model import Frozen
-from dsh_ebb.domain.settings import Settings
 from dsh_ebb.infra.bundle import ENGINE_RECORD, PACKAGE, shim_files
 from dsh_ebb.infra.home import Home
 from dsh_ebb.infra.probes import engine_command, engine_protocol, host_abilities
 from dsh_ebb.infra.profile import Profile, read_json
 from dsh_ebb.infra.profile_originals import active_originals, original_name
-from dsh_ebb.infra.profile_patch import plain, without_expressions
 from dsh_ebb.install import lacks_commands
-from dsh_ebb.views.config_faults import config_faults
+from dsh_ebb.views.config_faults import finding_lines
 
 
 class Status(StrEnum):
@@ -87,6 +84,12 @@ def _host(dsh: str | None) -> Verdict:
 
 def _entry(profile: Profile) -> Verdict:
     rows = [row for row in profile.rows() if row.id == PACKAGE]
+    if not rows and profile.is_switched_off:
+        return (
+            Status.FAILED,
+            f"dsh-ebb is switched off in {profile.folder}.",
+            "Switch it on in DSH's Plugins page.",
+        )
     if not rows:
         return Status.FAILED, f"{profile.folder} does not load dsh-ebb.", _reinstall(profile)
     if len(rows) > 1:
@@ -102,7 +105,8 @@ def _entry(profile: Profile) -> Verdict:
 
 
 def _engine(profile: Profile) -> Verdict:
-    shim = next((row.folder for row in profile.rows() if row.id == PACKAGE), None)
+    idle_copy = profile.package_folder(PACKAGE) if profile.is_switched_off else None
+    shim = next((row.folder for row in profile.rows() if row.id == PACKAGE), idle_copy)
     if shim is None:
         return Status.WARNING, "There is no plugin to check the engine against.", _reinstall(profile)
     record = shim / ENGINE_RECORD
@@ -129,16 +133,15 @@ def _engine(profile: Profile) -> Verdict:
 
 
 def _config(profile: Profile) -> Verdict:
-    config = plain(profile.own_config())
-    checkable = without_expressions(config)
-    try:
-        Settings.model_validate(checkable)
-    except ValidationError as error:
+    config = profile.config()
+    detail = "\n".join(finding_lines([*config.faults, *config.notes]))
+    if config.faults:
         remedy = f"Correct the dsh-ebb row in {profile.patch_file.path}. Until then nothing is removed."
-        return Status.FAILED, "\n".join(config_faults(error)), remedy
-    if checkable != config:
-        detail = "The plain settings are valid; only DSH can evaluate the !!js ones."
+        return Status.FAILED, detail, remedy
+    if any(note.kind is Note.UNEVALUATED for note in config.notes):
         return Status.WARNING, detail, "Run `/shake status` in DSH, which reports a bad value."
+    if config.notes:
+        return Status.WARNING, detail, f"If you meant something else, edit {profile.patch_file.path}."
     return Status.OK, "The settings are valid.", None
 
 

@@ -11,6 +11,7 @@ from dsh_ebb.infra.home import Home
 from dsh_ebb.infra.probes import engine_command, engine_protocol
 from dsh_ebb.infra.profile import MINIMAL_BUNDLE, Profile
 from dsh_ebb.infra.profile_originals import active_originals, carry_over_settings, disable, original_name
+from dsh_ebb.views.config_faults import finding_lines
 
 # pnpm rebuilds `node_modules` from the manifest, so the dependency points at a second copy that lasts.
 SOURCE_FOLDER = "dsh-ebb-bundle"
@@ -32,6 +33,9 @@ def install(home: Home, profile_name: str, *, replace: bool = False) -> list[str
         profile.dependencies[PACKAGE] = f"file:{SOURCE_FOLDER}"
         if PACKAGE not in profile.bundles:
             profile.bundles.append(PACKAGE)
+
+        if faults := finding_lines(profile.config().faults):
+            notes += ["dsh-ebb will remove nothing until these settings are corrected:", *faults]
 
         profile_files, shim = profile.render(), bundle_files(python)
         for folder in _bundle_folders(profile):
@@ -111,13 +115,11 @@ def _replace_originals(profile: Profile, *, allowed: bool) -> list[str]:
     carried, left_out = carry_over_settings(profile, originals)
     if carried:
         notes.append(f"Carried over {', '.join(carried)}.")
-    if left_out:
-        notes.append(f"Left out {', '.join(left_out)}: unknown or out of range.")
-    return notes
+    return notes + [f"Left out {line}" for line in finding_lines(left_out)]
 
 
 def _enable(profile: Profile) -> None:
-    """Undo the switch on the Plugins page."""
+    """Undo the switch on our row. The one on the whole plugin is undone by listing the bundle again."""
     for patch in profile.patch_file.patches_of(PACKAGE):
         if patch.get("disabled") is True:
             del patch["disabled"]

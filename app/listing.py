@@ -1,6 +1,5 @@
-"""What is in a home. Only the start of each log is read."""
+"""What is in a home. Only the start and the end of each log are read."""
 
-from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -9,9 +8,7 @@ from dsh_ebb.domain.model import Frozen
 from dsh_ebb.domain.text import one_line
 from dsh_ebb.infra.home import Home
 from dsh_ebb.infra.logfile import LogFile
-
-_TITLE_WITHIN = 40
-"""Events. The host titles a session during its first step."""
+from dsh_ebb.infra.titles import newest_title
 
 
 class SessionEntry(Frozen):
@@ -29,25 +26,19 @@ class SessionEntry(Frozen):
 
 def list_sessions(home: str | Path | None = None) -> list[SessionEntry]:
     """Newest first. A log that cannot be read is listed with the reason."""
-    return sorted(map(_entry, Home.locate(home).logs()), key=lambda entry: -entry.modified)
+    place = Home.locate(home)
+    return sorted((_entry(place, log) for log in place.logs()), key=lambda entry: -entry.modified)
 
 
-def _entry(path: Path) -> SessionEntry:
+def _entry(home: Home, path: Path) -> SessionEntry:
     log = LogFile(path)
     entry = SessionEntry(id=path.parent.name, path=str(path))
     try:
         stat = path.stat()
         entry = entry.model_copy(update={"modified": int(stat.st_mtime * 1000), "bytes": stat.st_size})
-        header, title = log.header, _first_title(log)
+        header, title = log.header, one_line(newest_title(home, log), 60)
     except (UnreadableLogError, OSError) as error:
         return entry.model_copy(update={"problem": str(error)})
-    kind = "subagent" if header.is_subagent else "fork" if header.parent_session else "root"
+    kind = "subagent" if header.is_subagent else "fork" if header.is_seeded else "root"
     facts = {"id": header.id, "kind": kind, "workspace": header.cwd, "parent": header.parent_session}
     return entry.model_copy(update=facts | {"title": title})
-
-
-def _first_title(log: LogFile) -> str:
-    for row in islice(log.rows(), _TITLE_WITHIN):
-        if row.get("type") == "session/title" and isinstance(data := row.get("data"), dict):
-            return one_line(str(data.get("title", "")), 60)
-    return ""

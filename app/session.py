@@ -33,13 +33,14 @@ def open_session(
     """Replay a session, given as an id, a unique id prefix, a session folder or a log file.
 
     `at` stops after the event with that seq. Maps and previews use `settings`, else those of
-    `profile`, else the defaults. It takes no lock, so DSH may be writing meanwhile.
+    `profile`, else the defaults; a bad setting in the profile gives an `EbbWarning`.
+    It takes no lock, so DSH may be writing meanwhile.
     Raises `EbbError` with a line that names the cause.
     """
     place = Home.locate(home)
     path = place.find(session)
     if profile and not settings:
-        from dsh_ebb.infra.profile import profile_settings  # Late, as YAML is slow to import.
+        from dsh_ebb.profile_settings import profile_settings  # Late, as YAML is slow to import.
 
         settings = profile_settings(place, profile)
     return Session(path, at, settings or Settings())

@@ -13,5 +13,9 @@ class UnreadableLogError(EbbError):
     """The file or event is not a session log that this version can replay."""
 
 
+class EbbWarning(UserWarning):
+    """The result stands, but there is something that its reader should know."""
+
+
 class IllegalWriteError(Exception):
     """The guard stopped a batch that the host would refuse on reopening."""

@@ -1,21 +1,32 @@
 """Every setting, once: its default, its bounds and its description in both languages."""
 
+from enum import StrEnum
+from functools import cache
 from typing import Any, Literal
 
-from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
+from pydantic import ConfigDict, Field, ValidationInfo, field_validator
 
-from dsh_ebb.domain.model import Frozen
+from dsh_ebb.domain.model import Frozen, Json
 
 MAX_SAFE_INTEGER = 2**53 - 1
 MAX_PAGE = 4096
 
 
-def _setting(default: Any, en: str, zh: str, **bounds: Any) -> Any:
-    return Field(default=default, description=en, json_schema_extra={"descriptionZh": zh}, **bounds)
+class Unit(StrEnum):
+    TOKENS = "tokens"
+    SHARE = "share"
+    """1 is the whole."""
+    PERCENT = "percent"
+    """100 is the whole."""
+
+
+def _setting(default: Any, en: str, zh: str, unit: Unit | None = None, **bounds: Any) -> Any:
+    extra: Json = {"descriptionZh": zh} | ({"unit": unit} if unit else {})
+    return Field(default=default, description=en, json_schema_extra=extra, **bounds)
 
 
 def _tokens(default: int, en: str, zh: str, least: int = 0) -> Any:
-    return _setting(default, en, zh, ge=least, le=MAX_SAFE_INTEGER)
+    return _setting(default, en, zh, Unit.TOKENS, ge=least, le=MAX_SAFE_INTEGER)
 
 
 def _quota(default: float, tier: int) -> Any:
@@ -23,6 +34,7 @@ def _quota(default: float, tier: int) -> Any:
         default,
         f"Share of the budget that L{tier} may fill before a reminder; 0 turns that reminder off.",
         f"L{tier} 区占预算的比例上限，超过则提醒；0 表示不提醒。",
+        Unit.SHARE,
         ge=0,
         le=1,
     )
@@ -71,6 +83,7 @@ class Notices(_Group):
         40,
         "After the model declines, remind again at this percentage of that growth.",
         "模型拒绝压缩后，再增长到上述数量的这个百分比时再次提醒。",
+        Unit.PERCENT,
         ge=0,
         le=100,
     )
@@ -120,7 +133,7 @@ class Settings(_Group):
         le=MAX_PAGE,
     )
     trigger_pct: float = _setting(
-        0.75, "The line, as a share of the budget.", "警戒线占预算的比例。", ge=0.1, le=0.99
+        0.75, "The line, as a share of the budget.", "警戒线占预算的比例。", Unit.SHARE, ge=0.1, le=0.99
     )
     keep_turns: float = _setting(
         2,
@@ -160,19 +173,18 @@ class Settings(_Group):
     @field_validator("read_default_limit")
     @classmethod
     def _fits_the_largest_page(cls, limit: int, info: ValidationInfo) -> int:
-        if limit > info.data.get("read_max_limit", MAX_PAGE):
-            raise ValueError("must not exceed readMaxLimit")
-        return limit
+        return min(limit, int(info.data.get("read_max_limit", MAX_PAGE)))
 
-    @model_validator(mode="before")
-    @classmethod
-    def _accept_ebbing_context_spellings(cls, config: Any) -> Any:
-        """dsh-ebbing-context still reads two earlier keys, so its users' configs may hold them."""
-        if not isinstance(config, dict) or not isinstance(config.get("notice", {}), dict):
-            return config
-        config, notice = dict(config), dict(config.get("notice", {}))
-        if "notifySubagents" in config:
-            notice.setdefault("notifySubagents", config.pop("notifySubagents"))
-        if "forgivePct" in notice:
-            notice.setdefault("growthResetPct", notice.pop("forgivePct"))
-        return config | {"notice": notice}
+
+@cache
+def setting_schemas() -> dict[str, Json]:
+    """The JSON schema of each setting, by its dotted name."""
+    schema = Settings.model_json_schema()
+    flat: dict[str, Json] = {}
+    for name, field in schema["properties"].items():
+        if "$ref" in field:
+            group = schema["$defs"][field["$ref"].rpartition("/")[2]]
+            flat |= {f"{name}.{key}": member for key, member in group["properties"].items()}
+        else:
+            flat[name] = field
+    return flat

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
+from warnings import warn
 
-from dsh_ebb.domain.errors import RefusedError
+from dsh_ebb.domain.errors import EbbWarning, RefusedError
 
 _LOG_NAME = re.compile(r"session(?:\.v(?P<format>[1-9][0-9]*))?\.jsonl(?:\.zstd)?")
 _UNSAFE_IN_FOLDER_NAME = re.compile(r"[^A-Za-z0-9._-]|\A\.\.?\Z")
@@ -44,9 +45,8 @@ class Home:
     def find(self, session: str | Path) -> Path:
         """The log meant by a log file, a session folder, a session id or a unique prefix of an id."""
         # Unlike `Path.is_file`, these answer False for a name that is too long or out of reach.
-        if os.path.isfile(session):  # noqa: PTH113
-            return Path(session)
-        if log := _newest_log(session):
+        if log := Path(session) if os.path.isfile(session) else _newest_log(session):  # noqa: PTH113
+            _warn_if_superseded(log.resolve().parent.parent.parent)
             return log
         matches = self._logs_by_id(str(session))
         if len(matches) == 1:
@@ -71,8 +71,21 @@ class Home:
         return [log for log in logs if log.parent.name == name] or logs
 
     def _session_folders(self) -> Iterator[os.DirEntry[str]]:
+        _warn_if_superseded(self.path / "sessions")
         for workspace in _entries(self.path / "sessions"):
             yield from _entries(workspace.path)
+
+
+def _warn_if_superseded(sessions: Path) -> None:
+    """Later builds of DSH move sessions into a database, and the log files stay behind as they were."""
+    database = sessions / ".segments" / "sessions.sqlite"
+    if os.path.exists(database):  # noqa: PTH110
+        warn(
+            f"DSH now keeps sessions in {database}, which this version cannot read. "
+            "Results come from the older log files and may be out of date; upgrade dsh-ebb.",
+            EbbWarning,
+            stacklevel=1,
+        )
 
 
 def _entries(folder: Path | str) -> list[os.DirEntry[str]]:

@@ -8,14 +8,13 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from pydantic import ValidationError
-
+from dsh_ebb.domain.config import Config, Expression
 from dsh_ebb.domain.errors import RefusedError
 from dsh_ebb.domain.model import Json
-from dsh_ebb.domain.settings import Settings
 from dsh_ebb.infra.bundle import PACKAGE
 from dsh_ebb.infra.home import Home
-from dsh_ebb.infra.profile_patch import Expression, PatchFile, plain
+from dsh_ebb.infra.profile_patch import PatchFile
+from dsh_ebb.infra.profile_yaml import plain
 
 MINIMAL_BUNDLE = "@deepseek-ai/dsh-sdk-minimal"
 _BASE_BUNDLE = "@deepseek-ai/dsh-base"
@@ -99,21 +98,29 @@ class Profile:
                     rows += self._inserted(patch["insert"], bundle, file)
                     continue
                 target = next((row for row in reversed(rows) if row.id and row.id == patch.get("id")), None)
-                if target and patch.get("name", target.name) == target.name:
+                if target and _may_patch(patch, target.name):
                     target.options |= patch
                     target.last_mention = (file, patch)
         return rows
 
     def own_config(self) -> Any:
         """dsh-ebb's config as YAML nodes. It counts even if a `--patch` file is to insert the row."""
-        mentions = [
-            entry
-            for _, file in self._layers()
-            for patch in file.patches
-            for entry in patch.get("insert") or [patch]
-            if entry.get("id") == PACKAGE and "config" in entry
-        ]
-        return (mentions[-1]["config"] if mentions else None) or {}
+        name, config = PACKAGE, None
+        for _, file in self._layers():
+            for patch in file.patches:
+                for entry in patch.get("insert") or [patch]:
+                    if entry.get("id") == PACKAGE and (entry is not patch or _may_patch(patch, name)):
+                        name, config = entry.get("name") or name, entry.get("config", config)
+        return {} if config is None else config
+
+    def config(self) -> Config:
+        return Config.parse(plain(self.own_config()))
+
+    @property
+    def is_switched_off(self) -> bool:
+        """The switch on the Plugins page takes a package off the list of bundles and leaves it installed."""
+        is_installed = PACKAGE in self.dependencies and self.package_folder(PACKAGE).is_dir()
+        return is_installed and PACKAGE not in self.bundles
 
     def render(self) -> dict[Path, bytes]:
         """The files to write, in order. The manifest goes last, as it is what makes DSH load a bundle."""
@@ -171,20 +178,9 @@ class Profile:
         return member
 
 
-def profile_settings(home: Home, profile: str) -> Settings:
-    """The settings that dsh-ebb has in a profile: the defaults, where the profile says nothing."""
-    config = plain(Profile(home, profile).own_config())
-    try:
-        return Settings.model_validate(config)
-    except ValidationError as error:
-        faults = "; ".join(
-            f"{'.'.join(map(str, fault['loc'])) or 'config'}: "
-            + ("only DSH can evaluate !!js" if isinstance(fault["input"], Expression) else fault["msg"])
-            for fault in error.errors()
-        )
-        raise RefusedError(
-            f"The settings of profile {profile!r} cannot be used ({faults}); correct them in {_PATCH_FILE}."
-        ) from error
+def _may_patch(patch: Json, row_name: str) -> bool:
+    """DSH skips a patch that names another module than its row does."""
+    return (patch.get("name") or row_name) == row_name
 
 
 def read_json(path: Path) -> Json:

@@ -1,16 +1,17 @@
 """dsh-shake and dsh-ebbing-context in a profile: finding them, disabling them, keeping their settings."""
 
 from copy import deepcopy
+from functools import reduce
+from operator import getitem
 from pathlib import Path
-from typing import Any
 
-from pydantic import ValidationError
-
+from dsh_ebb.domain.config import Config, Finding, Note
+from dsh_ebb.domain.config_keys import entries_of
+from dsh_ebb.domain.errors import RefusedError
 from dsh_ebb.domain.model import Json
-from dsh_ebb.domain.settings import Settings
 from dsh_ebb.infra.bundle import PACKAGE
 from dsh_ebb.infra.profile import Profile, Row
-from dsh_ebb.infra.profile_patch import plain, without_expressions
+from dsh_ebb.infra.profile_yaml import plain
 
 ORIGINALS = ("dsh-shake", "dsh-ebbing-context")
 
@@ -39,40 +40,46 @@ def disable(profile: Profile, row: Row) -> Path:
     return profile.manifest_path
 
 
-def carry_over_settings(profile: Profile, originals: list[Row]) -> tuple[list[str], list[str]]:
-    """Give dsh-ebb the originals' settings, below any of its own. Return the names taken and left out."""
+def carry_over_settings(profile: Profile, originals: list[Row]) -> tuple[list[str], list[Finding]]:
+    """Give dsh-ebb the originals' settings, below any of its own. Return the names taken and the rest.
+
+    One bad setting would stop every shake, so none is taken along.
+    """
     offered: Json = {}
+    left_out: list[Finding] = []
     for row in originals:
-        if isinstance(row.config, dict):
-            offered |= deepcopy(row.config)
+        config = Config.parse(plain(row.config))
+        offered |= config.values
+        left_out += config.faults
+        for note in config.notes:
+            if note.kind is Note.UNEVALUATED and note.entry.path:
+                offered[note.entry.name] = deepcopy(reduce(getitem, note.entry.path, row.config))
+            elif note.kind is Note.UNEVALUATED:
+                left_out.append(note)
+    own = {entry.name for entry in entries_of(plain(profile.own_config()))}
+    carried = {name: value for name, value in offered.items() if name not in own}
+    for name, value in carried.items():
+        _put(_editable_config(profile), name, value)
+    return list(carried), left_out
+
+
+def _editable_config(profile: Profile) -> Json:
+    """dsh-ebb's config in the profile's own patch file, where it is added if need be."""
     own = profile.own_config()
-    own = own if isinstance(own, dict) else {}
-    offered = {key: value for key, value in offered.items() if key not in own}
-    left_out = _drop_faulty(offered)
-    if offered:
-        patches = profile.patch_file.patches_of(PACKAGE)
-        if patches:
-            patches[-1].setdefault("config", deepcopy(own)).update(offered)
-        else:
-            profile.patch_file.patches.append({"id": PACKAGE, "config": deepcopy(own) | offered})
-    return list(offered), left_out
+    if not isinstance(own, dict):
+        raise RefusedError("dsh-ebb's config is not a group of settings; correct it, then install again.")
+    if not profile.patch_file.patches_of(PACKAGE):
+        profile.patch_file.patches.append({"id": PACKAGE})
+    patch = profile.patch_file.patches_of(PACKAGE)[-1]
+    if not isinstance(patch.get("config"), dict):
+        patch["config"] = deepcopy(own)
+    config: Json = patch["config"]
+    return config
 
 
-def _drop_faulty(config: Json) -> list[str]:
-    """One bad setting would stop every shake, so none is taken along."""
-    try:
-        Settings.model_validate(without_expressions(plain(config)))
-    except ValidationError as error:
-        return [name for fault in error.errors() if (name := _drop(config, fault["loc"]))]
-    return []
-
-
-def _drop(config: Any, location: tuple[int | str, ...]) -> str | None:
-    key, *rest = location
-    if rest and isinstance(config.get(key), dict):
-        member = _drop(config[key], tuple(rest))
-        return member and f"{key}.{member}"
-    if key not in config:
-        return None
-    del config[key]
-    return str(key)
+def _put(config: Json, name: str, value: object) -> None:
+    group, _, key = name.rpartition(".")
+    if group and isinstance(config.setdefault(group, {}), dict):
+        config[group][key] = value
+    else:
+        config[name] = value

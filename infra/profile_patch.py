@@ -7,43 +7,16 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.comments import TaggedScalar
 from ruamel.yaml.error import YAMLError
-from ruamel.yaml.scalarbool import ScalarBoolean
 
 from dsh_ebb.domain.errors import RefusedError
 from dsh_ebb.domain.model import Json
+from dsh_ebb.infra.profile_yaml import dsh_yaml, plain
 
 _EMPTY = b"[]\n"
 # The offset that nested lists need also moves the outermost one.
 _RUAMEL_INDENT = b"  "
-
-
-class Expression(str):
-    """A `!!js` value, which only DSH can evaluate."""
-
-
-def plain(node: Any) -> Any:
-    """A YAML node as built-in types, without its comments and styles."""
-    match node:
-        case TaggedScalar():
-            return Expression(node.value)
-        case dict():
-            return {plain(key): plain(value) for key, value in node.items()}
-        case list():
-            return [plain(item) for item in node]
-        case bool() | ScalarBoolean():
-            return bool(node)
-    return next((kind(node) for kind in (int, float, str) if isinstance(node, kind)), node)
-
-
-def without_expressions(config: Any) -> Any:
-    """A plain config less the settings that only DSH can evaluate."""
-    if not isinstance(config, dict):
-        return {} if isinstance(config, Expression) else config
-    kept = {key: value for key, value in config.items() if not isinstance(value, Expression)}
-    return {key: without_expressions(value) for key, value in kept.items()}
+_DOCUMENT_END = re.compile(rb"(?m)^(?=\.\.\.\s)|\Z")
 
 
 class PatchFile:
@@ -54,6 +27,7 @@ class PatchFile:
         self._stored = path.read_bytes() if path.exists() else _EMPTY
         self._parsed = self._parse(self._stored)
         text = b"".join(line + b"\n" for line in self._stored.removeprefix(BOM_UTF8).splitlines())
+        text, self._tail = _DOCUMENT_END.split(text, maxsplit=1)
         # ruamel.yaml alone would indent the whole file anew, and treat the comment above a patch as part of
         # the patch before. So it gets the patches without those comments, and writes only the changed ones.
         self._head, self._indent, self._pieces = _split(text, self._parsed)
@@ -88,6 +62,7 @@ class PatchFile:
                 text += source if source and plain(patch) == as_read else self._dump(patch)
             text += comments
         text += b"".join(map(self._dump, unwritten.values())) if self.patches else _EMPTY
+        text += self._tail
         if not self._reads_back(text):
             raise RefusedError(f"{self.path} cannot be edited safely; write it as a plain YAML list.")
         if b"\r\n" in self._stored:
@@ -102,13 +77,13 @@ class PatchFile:
 
     def _dump(self, patch: Json) -> bytes:
         stream = BytesIO()
-        _yaml().dump([patch], stream)
+        dsh_yaml().dump([patch], stream)
         return _move(stream.getvalue(), _RUAMEL_INDENT, self._indent)
 
     def _parse(self, content: bytes) -> Any:
         try:
             # Like the host, read past a comment that was saved in another encoding.
-            patches = _yaml().load(content.decode("utf-8-sig", "replace"))
+            patches = dsh_yaml().load(content.decode("utf-8-sig", "replace"))
         except YAMLError as error:
             mark = getattr(error, "problem_mark", None)
             where = f" at line {mark.line + 1}" if mark else ""
@@ -122,14 +97,6 @@ class PatchFile:
 
 def _is_mappings(value: object) -> bool:
     return isinstance(value, list) and all(isinstance(item, dict) for item in value)
-
-
-def _yaml() -> YAML:
-    yaml = YAML()
-    yaml.preserve_quotes = True
-    yaml.width = 4096
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    return yaml
 
 
 def _move(text: bytes, old_indent: bytes, new_indent: bytes) -> bytes:

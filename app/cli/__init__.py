@@ -5,15 +5,15 @@ Each command imports its use case late, so that it pays only for what it needs.
 
 import atexit
 import gc
-import io
 import sys
+import warnings
 from typing import Annotated
 
 import typer
 
 from dsh_ebb.cli import history, reading, setup
-from dsh_ebb.cli.output import show, warn
-from dsh_ebb.domain.errors import EbbError
+from dsh_ebb.cli.output import prepare_stdout, show, warn
+from dsh_ebb.domain.errors import EbbError, EbbWarning
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -59,13 +59,25 @@ for name, reader in (reading.COMMANDS | history.COMMANDS).items():
 app.command(hidden=True)(engine)
 
 
+def _run() -> None:
+    prepare_stdout()
+    try:
+        app()
+    finally:
+        sys.stdout.flush()  # Here a failure can still be reported in one line.
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    warn(f"dsh-ebb: {message}")
+
+
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
+    warnings.simplefilter("default", EbbWarning)
+    warnings.showwarning = _show_warning
     gc.set_threshold(200_000)  # A replay allocates a great deal and leaves nothing to collect.
     atexit.register(gc.freeze)  # Nor is it worth collecting on the way out.
     try:
-        app()
+        _run()
     except EbbError as error:
         warn(f"dsh-ebb: {error}")
         sys.exit(1)

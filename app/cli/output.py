@@ -1,15 +1,45 @@
 """All terminal output goes through here, so that no control sequence from a conversation gets out."""
 
+import io
 import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import Any
 
 from rich.cells import cell_len
 
+from dsh_ebb.domain.errors import EbbError
+
 # C0 but for tab and line feed, DEL, C1, and the marks that reorder or break a line.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+
+
+class _RedirectedOutput(io.FileIO):
+    """Reports a failed write as an expected error, whichever library did the writing."""
+
+    _has_failed = False
+
+    def write(self, data: Any) -> int:
+        if self._has_failed:
+            return len(data)  # Python flushes once more as it exits.
+        try:
+            return super().write(data)
+        except OSError as error:
+            self._has_failed = True
+            raise EbbError(f"Cannot write the output: {error.strerror}.") from error
+
+
+def prepare_stdout() -> None:
+    """A terminal keeps its own encoding; a file or a pipe gets UTF-8."""
+    if sys.stdout is None:
+        raise EbbError("Cannot write the output: standard output is closed.")
+    if not sys.stdout.isatty():
+        output = io.BufferedWriter(_RedirectedOutput(sys.stdout.fileno(), "w", closefd=False))
+        sys.stdout = io.TextIOWrapper(output, "utf-8", "backslashreplace")
+    elif isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def escape(text: str) -> str:

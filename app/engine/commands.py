@@ -14,6 +14,7 @@ from dsh_ebb.domain.tiers.survey import survey
 from dsh_ebb.engine.context import Context
 from dsh_ebb.engine.protocol import Command, Reply
 from dsh_ebb.views import shakes
+from dsh_ebb.views.config_faults import finding_lines
 from dsh_ebb.views.context_map import map_text
 from dsh_ebb.views.language import Language
 from dsh_ebb.views.preview import preview_text
@@ -106,8 +107,9 @@ class _Commands:
     def _report(self, text: str) -> Reply:
         skipped = self.context.replay.skipped_records
         warning = shakes.skipped_records(skipped, self.language) if skipped else None
+        notes = "\n".join(finding_lines(self.context.config.notes, self.language))
         return Reply(
-            text="\n\n".join(filter(None, [self.context.why_read_only(self.language), text, warning]))
+            text="\n\n".join(filter(None, [self.context.why_read_only(self.language), text, warning, notes]))
         )
 
     def _plan(self, mode: Mode) -> planning.Plan:

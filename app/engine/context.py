@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass
 
-from pydantic import ValidationError
-
+from dsh_ebb.domain.config import Config
 from dsh_ebb.domain.errors import RefusedError
 from dsh_ebb.domain.facts import HostFacts
 from dsh_ebb.domain.log.guard import check_batch
@@ -15,23 +14,8 @@ from dsh_ebb.domain.settings import Settings
 from dsh_ebb.domain.shake.events import ShakeRecord
 from dsh_ebb.domain.state import SessionState
 from dsh_ebb.infra.replay import Replay
-from dsh_ebb.views.config_faults import config_faults
+from dsh_ebb.views.config_faults import finding_lines
 from dsh_ebb.views.language import Language
-
-
-@dataclass(frozen=True, slots=True)
-class Config:
-    """With a bad config the defaults stand in, so that recall still works."""
-
-    settings: Settings
-    error: ValidationError | None = None
-
-    @classmethod
-    def parse(cls, raw: object) -> "Config":
-        try:
-            return cls(Settings.model_validate({} if raw is None else raw))
-        except ValidationError as error:
-            return cls(Settings(), error)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,8 +40,8 @@ class Context:
 
     def why_read_only(self, language: Language = Language.EN) -> str | None:
         say, found = language.pick, self.facts.log_format
-        if self.config.error:
-            faults = "".join(f"\n- {fault}" for fault in config_faults(self.config.error, language))
+        if self.config.faults:
+            faults = "".join(f"\n- {fault}" for fault in finding_lines(self.config.faults, language))
             cause = say("its settings are fixed:", "以下设置得到修正：") + faults
             return say("dsh-ebb reads back but writes nothing until ", "dsh-ebb 只回读、不写入，直到") + cause
         if found != LOG_FORMAT:

@@ -31,11 +31,14 @@ class Hello(Frozen):
 
 
 class CheckConfig(Frozen):
-    """Asks whether a config may be saved."""
+    """Asks what a config means once the card's edits are made, and whether it may be saved."""
 
     op: Literal["check"]
     id: int
     config: Any = None
+    edits: Json = Field(default_factory=dict)
+    """What was typed, by dotted name. None unsets a setting."""
+    tools: tuple[str, ...] = ()
     language: Language = Language.EN
 
 

@@ -6,11 +6,12 @@ from typing import assert_never
 
 from pydantic import ValidationError
 
+from dsh_ebb.domain.config import Config
 from dsh_ebb.domain.errors import EbbError
 from dsh_ebb.domain.model import Json, describe_faults
 from dsh_ebb.engine import hooks
 from dsh_ebb.engine.commands import run_command
-from dsh_ebb.engine.context import Config, Context
+from dsh_ebb.engine.context import Context
 from dsh_ebb.engine.protocol import (
     PROTOCOL_VERSION,
     REQUEST,
@@ -26,10 +27,10 @@ from dsh_ebb.engine.protocol import (
     ToolCall,
     TurnStopping,
 )
+from dsh_ebb.engine.settings_check import check_settings
 from dsh_ebb.engine.tools import run_tool
 from dsh_ebb.infra.diagnostics import describe_bug
 from dsh_ebb.infra.replay import Replay
-from dsh_ebb.views.config_faults import config_faults
 
 _log = logging.getLogger(__name__)
 _BUG = "dsh-ebb hit a bug and wrote nothing. Please report it with logs/dsh-ebb.log from DSH's home."
@@ -61,12 +62,7 @@ class Engine:
             case Hello():
                 return {"id": request.id, "protocol": PROTOCOL_VERSION}
             case CheckConfig():
-                fault = Config.parse(request.config).error
-                reply = (
-                    Reply(error=True, text="\n".join(config_faults(fault, request.language)))
-                    if fault
-                    else Reply()
-                )
+                return {"id": request.id} | check_settings(request)
             case _:
                 reply = self._answer(request)
         return {"id": request.id} | reply.to_wire()

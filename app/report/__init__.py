@@ -6,7 +6,7 @@ from dsh_ebb.domain.errors import RefusedError
 from dsh_ebb.domain.settings import Settings
 from dsh_ebb.infra.home import Home
 from dsh_ebb.infra.logfile import LogFile
-from dsh_ebb.infra.profile import profile_settings
+from dsh_ebb.profile_settings import profile_settings
 from dsh_ebb.report.facts import gather
 from dsh_ebb.report.page import page
 

@@ -1,7 +1,7 @@
 """The layout and the fixed words of the settings card in DSH's web app."""
 
 from dsh_ebb.domain.model import Json
-from dsh_ebb.views.config_faults import setting_schemas
+from dsh_ebb.domain.settings import setting_schemas
 
 _SECTIONS = {
     ("Shake", "清理"): (

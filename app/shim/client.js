@@ -5,8 +5,13 @@
  * @typedef {typeof import('./manifest.json')} Manifest
  * @typedef {Manifest['settings'][number]} Setting
  * @typedef {'en' | 'zh'} Language
- * @typedef {Record<string, unknown>} Edits the unsaved value of each dotted name; `undefined` unsets it
- * @typedef {{ faults: string[], engineDown?: string }} Verdict
+ * @typedef {Record<string, string | boolean | null>} Edits what was typed for each dotted name; `null` unsets it
+ * @typedef {object} Verdict the engine's reading of the saved config and the edits, by dotted name
+ * @property {Record<string, string>} faults
+ * @property {Record<string, string>} notes
+ * @property {Record<string, unknown>} values
+ * @property {object[]} changes the operations that save the edits
+ * @property {string} [engineDown]
  */
 
 window.__ModuleLoader__.load({
@@ -15,6 +20,8 @@ window.__ModuleLoader__.load({
     const { createElement: h, useEffect, useState, useSyncExternalStore } = borrow('react')
     const ui = borrow('@deepseek-ai/dsh-client-ui-primitives')
     const NAME = 'dsh-ebb'
+    /** @type {Verdict} */
+    const NO_VERDICT = { faults: {}, notes: {}, values: {}, changes: [] }
     const CSS = `
       .dsh-ebb-card h4 { margin: 24px 0 0; font-size: 14px; font-weight: 600; color: var(--dsw-alias-label-primary) }
       .dsh-ebb-card section:first-child h4 { margin-top: 0 }
@@ -45,45 +52,25 @@ window.__ModuleLoader__.load({
     const useStore = store =>
       useSyncExternalStore((/** @type {() => void} */ changed) => store.subscribe(changed), () => store.getSnapshot())
 
-    /** @param {any} config @param {string} name */
-    const valueAt = (config, name) => name.split('.').reduce((group, key) => group?.[key], config)
-
-    /** @param {any} config @param {string[]} path @param {unknown} value @returns {unknown} */
-    const withValue = (config, [key, ...rest], value) =>
-      key === undefined ? value : { ...config, [key]: withValue(config?.[key], rest, value) }
-
     /** @param {unknown} value */
     const asText = value =>
       Array.isArray(value) ? value.join(', ') : typeof value === 'string' ? value : (JSON.stringify(value) ?? '')
 
-    /** Text that is no number is kept, for the engine to refuse. @param {Setting} setting @param {string} text */
-    function fromText(setting, text) {
-      if (setting.type === 'array') return text.split(/[\s,，、]+/).filter(Boolean)
-      if (!text.trim()) return undefined
-      return Number.isFinite(Number(text)) ? Number(text) : text
-    }
-
-    /** @param {{ id: string, label: string, setting: Setting, value: unknown, onChange(value: unknown): void }} props */
+    /** @param {{ id: string, label: string, setting: Setting, value: unknown, onChange(value: string | boolean): void }} props */
     function Control({ id, label, setting, value, onChange }) {
-      // What was typed is shown for as long as it spells the value, so that "0." and "a," can be continued.
-      const [typed, setTyped] = useState(null)
-      const effective = value === undefined ? setting.default : value
+      const effective = value ?? setting.default
       if (setting.type === 'boolean') return h(ui.Switch, { label, checked: effective === true, onChange })
       if (setting.enum) {
         const options = setting.enum.map(option => ({ value: option, label: option }))
         return h(ui.SegmentedControl, { id, label, value: effective, options, onChange })
       }
-      const isCurrent = typed !== null && JSON.stringify(fromText(setting, typed)) === JSON.stringify(value)
       return h(ui.Input, {
         id,
         className: 'dsh-ebb-input',
         'aria-describedby': `${id}-note`,
-        value: isCurrent ? typed : asText(effective),
+        value: asText(effective),
         placeholder: setting.type === 'array' ? '' : asText(setting.default),
-        onChange: (/** @type {{ target: HTMLInputElement }} */ { target }) => {
-          setTyped(target.value)
-          onChange(fromText(setting, target.value))
-        },
+        onChange: (/** @type {{ target: HTMLInputElement }} */ { target }) => onChange(target.value),
       })
     }
 
@@ -100,41 +87,40 @@ window.__ModuleLoader__.load({
     function useDraft(form, language) {
       const saved = useStore(form)
       const [edits, setEdits] = useState(/** @type {Edits} */ ({}))
-      const [verdict, setVerdict] = useState(/** @type {Verdict} */ ({ faults: [] }))
+      const [verdict, setVerdict] = useState(NO_VERDICT)
       const [phase, setPhase] = useState('editing')
-      const changes = Object.entries(edits).map(([name, value]) => ({ path: name.split('.'), value }))
-      const config = changes.reduce((draft, { path, value }) => withValue(draft, path, value), saved.value)
+      const draft = { config: saved.value, edits, language }
 
       /** @returns {Promise<Verdict>} */
-      const check = () => ask('check', { config, language }).catch(error => ({ faults: [], engineDown: error.message }))
+      const check = () =>
+        ask('check', draft).catch(error => ({ engineDown: error.message })).then(answer => ({ ...NO_VERDICT, ...answer }))
 
       useEffect(() => {
         let isLatest = true
         check().then(answer => isLatest && setVerdict(answer))
         return () => void (isLatest = false)
-      }, [JSON.stringify(config), language])
+      }, [JSON.stringify(draft)])
 
       async function save() {
         setPhase('saving')
         const answer = await check()
         setVerdict(answer)
-        const operations = changes.map(change =>
-          change.value === undefined ? { op: 'unset', path: change.path } : { op: 'set', ...change })
-        const isAllowed = !answer.faults.length && !answer.engineDown
-        const isSaved = isAllowed && (await form.mutate(operations).catch(() => false))
+        const isAllowed = !Object.keys(answer.faults).length && !answer.engineDown
+        const isSaved = isAllowed && (await form.mutate(answer.changes).catch(() => false))
         if (isSaved) setEdits({})
         setPhase(isSaved || !isAllowed ? 'editing' : 'failed')
       }
 
-      /** @param {string} name @param {unknown} value */
+      /** @param {string} name @param {Edits[string]} value */
       function edit(name, value) {
         setEdits((/** @type {Edits} */ earlier) => ({ ...earlier, [name]: value }))
         setPhase('editing')
       }
 
-      const dirty = JSON.stringify(config) !== JSON.stringify(saved.value)
+      const dirty = Object.keys(edits).length > 0
       const state = { available: saved.status === 'ready', writable: saved.writable, dirty, saving: phase === 'saving' }
-      return { config, verdict: /** @type {Verdict} */ (verdict), state, failed: phase === 'failed', edit, save }
+      const values = { ...verdict.values, ...edits }
+      return { values, verdict: /** @type {Verdict} */ (verdict), state, failed: phase === 'failed', edit, save }
     }
 
     /** @param {{ manifest: Manifest, form: any, locale: any }} props */
@@ -142,22 +128,22 @@ window.__ModuleLoader__.load({
       /** @type {Language} */
       const language = useStore(locale).active.startsWith('zh') ? 'zh' : 'en'
       const say = manifest.card.labels[language]
-      const { config, verdict, state, failed, edit, save } = useDraft(form, language)
-      const faults = new Map(verdict.faults.map(line => [line.slice(0, line.indexOf(': ')), line]))
+      const { values, verdict, state, failed, edit, save } = useDraft(form, language)
+      const faults = new Map(Object.entries(verdict.faults))
 
       /** @param {string} name @param {string} text */
-      const unsetButton = (name, text) => h(ui.Button, { size: 'sm', onClick: () => edit(name, undefined) }, text)
+      const unsetButton = (name, text) => h(ui.Button, { size: 'sm', onClick: () => edit(name, null) }, text)
 
       /** @param {Setting} setting */
       function settingRow(setting) {
         const { name } = setting
-        const value = valueAt(config, name)
+        const value = values[name] ?? null
         const label = setting.description[language].replaceAll('`', '')
         const isTyped = setting.type !== 'boolean' && !setting.enum
-        const hint = isTyped ? `${name} · ${setting.allowed[language]}` : name
-        const onChange = (/** @type {unknown} */ next) => edit(name, next)
+        const hint = verdict.notes[name] ?? (isTyped ? `${name} · ${setting.allowed[language]}` : name)
+        const onChange = (/** @type {string | boolean} */ next) => edit(name, next)
         return h(Row, { key: name, name, label, hint, fault: faults.get(name) },
-          value !== undefined && unsetButton(name, say.reset),
+          value !== null && unsetButton(name, say.reset),
           h(Control, { id: `${NAME}-${name}`, label, setting, value, onChange }))
       }
 
@@ -173,7 +159,7 @@ window.__ModuleLoader__.load({
       const { engineDown } = verdict
       const refusal = engineDown
         ? manifest.phrases.engineDown[language].replace('{cause}', () => engineDown)
-        : verdict.faults.join(' · ')
+        : [...faults.values()].join(' · ')
       return h('div', { className: 'dsh-ebb-card' },
         h(ui.SettingsForm, {
           labels: { ...say, saveFailed: refusal || say.saveFailed },

@@ -14,12 +14,18 @@ export const Config = z.any().default({}).volatile()
 export async function apply(ctx, config) {
   const { engine } = await start(ctx, () => config.get())
 
-  /** Asks the engine what is wrong with a config. @param {Request} request */
+  /** Tools belong to each session's preset, so with no session open none is known. @returns {string[]} */
+  const toolNames = () =>
+    (ctx.get('agents')?.list() ?? [])
+      .flatMap((/** @type {unknown} */ agent) => ctx.get('tools').schemas(agent))
+      .map((/** @type {{ name: string }} */ tool) => tool.name)
+
+  /** Has the engine read a config and the card's edits to it. @param {Request} request */
   async function check(request) {
-    const { config, language } = /** @type {{ config: unknown, language: string }} */ (await request.json())
-    const answer = await engine.ask({ op: 'check', config, language }).then(
-      ({ text }) => ({ faults: text ? text.split('\n') : [] }),
-      error => ({ faults: [], engineDown: causeOf(error) }))
+    const { config, edits, language } = /** @type {Record<string, unknown>} */ (await request.json())
+    const answer = await engine.ask({ op: 'check', config, edits, language, tools: toolNames() }).then(
+      ({ verdict, text }) => verdict ?? { engineDown: text },
+      error => ({ engineDown: causeOf(error) }))
     return Response.json(answer)
   }
 

@@ -5,10 +5,11 @@ import json
 from dsh_ebb.domain.log.events import EVENT_TYPES, RECORD_PREFIX, Usage
 from dsh_ebb.domain.model import Json
 from dsh_ebb.domain.quiet import LOUD_TYPES
+from dsh_ebb.domain.settings import setting_schemas
 from dsh_ebb.engine.protocol import PROTOCOL_VERSION
 from dsh_ebb.engine.tool_specs import PROMPT, TOOLS, tool_schema
 from dsh_ebb.shim.card import build_card
-from dsh_ebb.views.config_faults import allowed_values, setting_schemas
+from dsh_ebb.views.config_faults import allowed_values
 from dsh_ebb.views.language import Language
 
 COMMANDS = [

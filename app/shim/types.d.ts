@@ -52,6 +52,7 @@ export interface Quiet {
 export interface Reply {
   seq: number
   protocol?: number
+  verdict?: object
   text?: string
   error?: boolean
   writes?: Write[]

@@ -3,11 +3,11 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from dsh_ebb.domain.settings import setting_schemas
 from dsh_ebb.infra.home import Home
-from dsh_ebb.infra.profile import profile_settings
+from dsh_ebb.infra.profile import Profile
 from dsh_ebb.install import install, uninstall
 from dsh_ebb.testbed import Call, Reply, ScriptedModel, filler
-from dsh_ebb.views.config_faults import setting_schemas
 from tests.browser.web_app import WebApp, serve
 
 CHINESE = re.compile(r"[\u4e00-\u9fff]")
@@ -69,9 +69,10 @@ def test_a_saved_setting_lets_a_shake_shrink_the_next_request(page, home, model)
 
 
 def test_the_card_has_every_setting_and_saves_only_a_valid_config(page, home, model):
-    configure(home, "{keepTurn: 3, triggerPct: high}")
+    configure(home, "{keepTurn: 3, triggerPct: high, notice.enabled: no, keepTurns: !!js 1+2}")
     with serve(home.path, model) as address:
         app = WebApp(page, address)
+        app.send("Hello.")
         app.open_settings()
         expect(app.setting("keepTurn")).to_contain_text("did you mean keepTurns?")
         expect(app.setting("triggerPct")).to_contain_text("must be a number from 0.1 to 0.99")
@@ -81,16 +82,32 @@ def test_the_card_has_every_setting_and_saves_only_a_valid_config(page, home, mo
 
         app.setting("readMaxLimit").get_by_role("textbox").fill("100")
         app.setting("readDefaultLimit").get_by_role("textbox").fill("200")
-        expect(app.setting("readDefaultLimit")).to_contain_text("must not exceed readMaxLimit")
+        expect(app.setting("readDefaultLimit")).to_contain_text("readMaxLimit lowers it to 100")
+        app.setting("cachePriceRatio").get_by_role("textbox").fill("1,500")
+        expect(app.setting("cachePriceRatio")).to_contain_text("did you mean 1500 or 1.5?")
         expect(app.save_button).to_be_disabled()
+
+        app.setting("cachePriceRatio").get_by_role("textbox").clear()
+        app.setting("protectedTokens").get_by_role("textbox").fill("8.000")
+        expect(app.setting("notice.growthResetPct")).to_contain_text("40 means 40%")
+        expect(app.setting("triggerPct")).to_contain_text("0.75 means 75%")
+        expect(app.setting("notice.enabled").get_by_role("switch")).not_to_be_checked()
+        app.setting("notice.enabled").get_by_role("switch").click()
+        app.setting("protectedTools").get_by_role("textbox").fill("Read; raed")
+        expect(app.setting("protectedTools")).to_contain_text("has a tool called raed")
 
         app.setting("readDefaultLimit").get_by_role("textbox").fill("50")
         app.setting("budget.l1").get_by_role("textbox").clear()
         app.setting("budget.l1").get_by_role("textbox").press_sequentially("0.05")
-        app.setting("protectedTools").get_by_role("textbox").fill("skill, read")
+        app.setting("protectedTools").get_by_role("textbox").fill('"skill", "read"')
         app.setting("auto").get_by_role("switch").click()
         app.save()
-    saved = profile_settings(home, "web")
+        expect(app.setting("protectedTokens").get_by_role("textbox")).to_have_value("8000")
+    written = (home.profile_folder("web") / "cordis.patch.yml").read_text()
+    assert "protectedTokens: 8000" in written
+    assert "!!js 1+2" in written
+    saved = Profile(home, "web").config().settings
+    assert saved.notice.enabled
     assert (saved.read_default_limit, saved.budget.l1, saved.auto) == (50, 0.05, True)
     assert saved.protected_tools == ["skill", "read"]
 

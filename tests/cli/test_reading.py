@@ -5,11 +5,14 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 
 from dsh_ebb.domain.log.digests import REF
+from dsh_ebb.infra.home import Home
 from dsh_ebb.testbed import Reply, emit, filler
+from tests.setup.profiles import make_profile
 from tests.support.lab import Lab
 from tests.support.script import Script, Use
 
@@ -46,6 +49,41 @@ def test_a_session_is_an_id_a_prefix_a_folder_or_a_file(chat):
     for session in (chat.id, "ch", log.parent, log):
         found = json.loads(chat.cli("map", session, "--json").stdout)
         assert (found["surface"], found["hostTokens"]) == (measured.seqs, sum(measured.tokens))
+
+
+@pytest.mark.parametrize("command", ["map", "preview", "report"])
+def test_a_bad_setting_gives_the_result_with_a_note(chat, tmp_path, command):
+    make_profile(Home(tmp_path), "- {id: dsh-ebb, config: {keepTurn: 1, auto: !!js process.env.AUTO}}")
+    output = ["-o", tmp_path / "report.html"] if command == "report" else []
+    done = run(command, chat.host.log_path(chat.id), "--home", tmp_path, "--json", *output)
+    assert json.loads(done.stdout)
+    assert done.stderr.decode().splitlines() == [
+        "dsh-ebb: Ignored in profile 'web': keepTurn: no such setting; did you mean keepTurns?",
+        "dsh-ebb: Ignored in profile 'web': auto: only DSH can evaluate !!js",
+    ]
+
+
+def full_disk():
+    if not Path("/dev/full").exists():
+        pytest.skip("needs /dev/full")
+    return os.open("/dev/full", os.O_WRONLY)
+
+
+def closed_pipe():
+    reader, writer = os.pipe()
+    os.close(reader)
+    return writer
+
+
+@pytest.mark.parametrize("open_output", [full_disk, closed_pipe])
+def test_output_that_cannot_be_written_is_one_line(chat, open_output):
+    log = chat.host.log_path(chat.id)
+    for arguments in (["read", log, chat.ref], ["verify", log], ["--help"]):
+        with os.fdopen(open_output(), "wb") as output:
+            done = subprocess.run([*COMMAND, *arguments], stdout=output, stderr=subprocess.PIPE, check=False)
+        [line] = done.stderr.splitlines()
+        assert line.startswith(b"dsh-ebb: Cannot write the output: ")
+        assert done.returncode == 1
 
 
 def test_the_map_travels_in_time(chat):

@@ -183,15 +183,22 @@ def test_nothing_is_removed_from_an_agent_that_cannot_read_it_back(lab):
     assert OUTPUTS[0] not in chat.shake().text
 
 
+def test_a_doubtful_setting_is_pointed_out_and_stops_nothing(lab):
+    chat = lab.chat(bulky())
+    lab.restart({"toolTextMinTokens": 8, "protectedTokens": "4,000", "notice": None})
+    assert "toolTextMinTokens: read as 8 tokens" in chat.command("/shake status")
+    assert OUTPUTS[0] not in chat.shake().text
+
+
 def test_a_bad_config_is_reported_whole_and_leaves_recall_working(lab):
     chat = lab.chat(bulky())
     chat.shake()
-    lab.restart({"protectedToken": 1, "readMaxLimit": 100, "budget": {"l1": 2}, "auto": "yes"})
+    lab.restart({"protectedToken": 1, "keepTurns": 0, "budget": {"l1": 2}, "auto": "often"})
     records = chat.records()
 
     for text in (chat.refusal("/shake deep"), chat.command("/shake status"), chat.command("/context-status")):
         assert "protectedToken: no such setting; did you mean protectedTokens?" in text
-        assert "readDefaultLimit: must not exceed readMaxLimit" in text
+        assert "keepTurns: must be a number from 1 to 50" in text
         assert "budget.l1: must be a number from 0 to 1" in text
         assert "auto: must be true or false" in text
     assert "settings" in chat.tool_error("compress")

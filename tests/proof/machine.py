@@ -6,10 +6,10 @@ from dataclasses import replace
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
+from dsh_ebb.domain.config import Config
 from dsh_ebb.domain.shake import planning
 from dsh_ebb.domain.shake.orders import Mode, Policy
 from dsh_ebb.domain.shake.preview import preview
-from dsh_ebb.engine.context import Config
 from dsh_ebb.infra.replay import Replay
 from dsh_ebb.testbed import filler
 from tests.proof.agent import REF, Agent

@@ -9,7 +9,7 @@ from dsh_ebb import doctor
 from dsh_ebb.cli import app
 from dsh_ebb.infra.probes import HostAbilities
 from dsh_ebb.install import install
-from tests.setup.profiles import snapshot, write
+from tests.setup.profiles import manifest_of, snapshot, write
 
 SHIM = "node_modules/dsh-ebb"
 CURRENT_HOST = {"version": "0.2.1", "log_format": 4, "has_plugin_records": True}
@@ -63,6 +63,7 @@ def test_a_missing_install_exits_1_with_the_command_to_run(home):
         (f"{SHIM}/writer.mjs", "// older", "engine", "differ from this version's: writer.mjs", "install"),
         ("cordis.patch.yml", "- {id: dsh-ebb, config: {aut: 1}}", "config", "did you mean auto?", "Correct"),
         ("cordis.patch.yml", "- {id: dsh-ebb, config: {auto: !!js x}}", "config", "!!js", "/shake status"),
+        ("cordis.patch.yml", "- {id: dsh-ebb, config: {protectedTokens: 8.000}}", "config", "8000", "edit"),
         ("cordis.patch.yml", "- insert: [{name: dsh-shake}]", "originals", "dsh-shake", "--replace"),
     ],
 )
@@ -86,6 +87,17 @@ def test_each_fault_is_one_finding_with_its_remedy(home, file, content, check, d
 def test_a_host_that_we_cannot_write_to_says_which_side_is_behind(home, pretend_host, difference, remedy):
     pretend_host(**difference)
     assert findings(home)["host"].remedy == remedy
+
+
+@pytest.mark.usefixtures("pretend_host", "skip_engine_start")
+def test_the_switch_on_the_plugins_page_is_not_taken_for_a_missing_install(home):
+    install(home, "web")
+    manifest = manifest_of(home)
+    manifest["dsh"]["profile"]["bundles"].remove("dsh-ebb")
+    write(home.profile_folder("web") / "package.json", json.dumps(manifest))
+    [finding] = findings(home).values()
+    assert "switched off" in finding.detail
+    assert finding.remedy == "Switch it on in DSH's Plugins page."
 
 
 def test_a_host_that_does_not_start_fails(home, tmp_path):

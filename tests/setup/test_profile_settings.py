@@ -1,8 +1,8 @@
 import pytest
 
-from dsh_ebb.domain.errors import RefusedError
+from dsh_ebb.domain.errors import EbbWarning, RefusedError
 from dsh_ebb.domain.settings import Settings
-from dsh_ebb.infra.profile import profile_settings
+from dsh_ebb.profile_settings import profile_settings
 from tests.setup.profiles import make_profile, write
 
 
@@ -18,15 +18,19 @@ def test_the_last_patch_replaces_the_whole_config(home):
 
 
 def test_the_home_patch_overrides_the_profile(home):
-    make_profile(home, "- {id: dsh-ebb, config: {protectedTokens: 1}}\n")
-    write(home.path / "cordis.patch.yml", "- {id: dsh-ebb, config: {protectedTokens: 2}}\n")
-    assert profile_settings(home, "web").protected_tokens == 2
+    make_profile(home, "- {id: dsh-ebb, config: {protectedTokens: 1000}}\n")
+    write(home.path / "cordis.patch.yml", "- {id: dsh-ebb, config: {protectedTokens: 2000}}\n")
+    assert profile_settings(home, "web").protected_tokens == 2000
 
 
-def test_every_fault_is_listed_on_one_line(home):
-    make_profile(home, "- id: dsh-ebb\n  config: {auto: 1, budget: {l1: 2}, keepTurns: !!js 1+1, oops: 0}\n")
-    with pytest.raises(RefusedError, match=r"auto: .*keepTurns: only DSH can .*budget.l1: .*oops: "):
-        profile_settings(home, "web")
+def test_a_setting_that_cannot_be_used_takes_its_default_with_a_warning(home):
+    make_profile(home, "- id: dsh-ebb\n  config: {auto: on, budget: {l1: 2}, keepTurns: !!js 1+2}\n")
+    with pytest.warns(EbbWarning) as warnings:
+        assert profile_settings(home, "web") == Settings(auto=True)
+    assert [str(warning.message) for warning in warnings] == [
+        "Ignored in profile 'web': budget.l1: must be a number from 0 to 1 (0.1 means 10%)",
+        "Ignored in profile 'web': keepTurns: only DSH can evaluate !!js",
+    ]
 
 
 def test_an_unknown_profile_is_refused(home):

@@ -3,14 +3,15 @@ import json
 import pytest
 
 from dsh_ebb.domain.errors import RefusedError
-from dsh_ebb.infra.profile import Profile, profile_settings
+from dsh_ebb.infra.profile import Profile
 from dsh_ebb.infra.profile_originals import active_originals
 from dsh_ebb.install import install
+from dsh_ebb.profile_settings import profile_settings
 from tests.setup.profiles import WEB_BUNDLES, make_package, make_profile, snapshot, write
 
 pytestmark = pytest.mark.usefixtures("skip_engine_start")
 
-CONFIG = {"protectedTokens": 123}
+CONFIG = {"protectedTokens": 1234}
 
 
 def as_bundle(home, name="dsh-shake", row=None, patch="[]"):
@@ -59,7 +60,7 @@ def test_an_original_stops_the_install_unless_it_may_be_replaced(home, add_origi
 
     install(home, "web", replace=True)
     assert active_originals(Profile(home, "web")) == []
-    assert profile_settings(home, "web").protected_tokens == 123
+    assert profile_settings(home, "web").protected_tokens == 1234
 
 
 def test_a_disabled_original_is_no_obstacle(home):
@@ -73,21 +74,49 @@ def test_both_originals_settings_are_merged_below_our_own(home):
         home,
         """\
 - insert:
-    - {id: a, name: dsh-shake, config: {protectedTokens: 1, readMaxLimit: 3000}}
+    - {id: a, name: dsh-shake, config: {protectedTokens: 1000, readMaxLimit: 3000}}
     - {id: b, name: dsh-ebbing-context, config: {notice: {forgivePct: 10}}}
-- {id: dsh-ebb, config: {protectedTokens: 2}}
+- {id: dsh-ebb, config: {protectedTokens: 2000}}
 """,
     )
     install(home, "web", replace=True)
     settings = profile_settings(home, "web")
-    assert (settings.protected_tokens, settings.read_max_limit) == (2, 3000)
+    assert (settings.protected_tokens, settings.read_max_limit) == (2000, 3000)
     assert settings.notice.growth_reset_pct == 10
 
 
 def test_a_setting_that_we_would_refuse_is_left_out_and_named(home):
     as_bundle(home, patch="- {id: dsh-shake, config: {debug: true, budget: {l1: 7, l2: 0.2}}}")
-    assert "Left out budget.l1, debug: unknown or out of range." in install(home, "web", replace=True)
+    notes = install(home, "web", replace=True)
+    assert "Left out debug: no such setting" in "\n".join(notes)
+    assert "Left out budget.l1: must be a number from 0 to 1 (0.1 means 10%)" in notes
     assert profile_settings(home, "web").budget.l2 == 0.2
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "said", "values"),
+    [
+        ("{readMaxLimit: 1000}", "{}", "Carried over readMaxLimit.", {"readMaxLimit": 1000}),
+        ("{notice: {forgivePct: 500}}", "{}", "Left out notice.forgivePct: must be", {}),
+        ("{notice: {forgivePct: 5}}", "", "over notice.growthResetPct.", {"notice.growthResetPct": 5}),
+        (
+            "{readDefaultLimit: 3000, notifySubagents: false}",
+            "{readMaxLimit: 1000, notice: }",
+            "Carried over readDefaultLimit, notice.notifySubagents.",
+            {"readMaxLimit": 1000, "readDefaultLimit": 3000, "notice.notifySubagents": False},
+        ),
+    ],
+)
+def test_what_is_carried_over_leaves_the_plugin_able_to_write(home, theirs, ours, said, values):
+    as_bundle(home, patch=f"- {{id: dsh-shake, config: {theirs}}}\n- id: dsh-ebb\n  config: {ours}\n")
+    assert said in "\n".join(install(home, "web", replace=True))
+    config = Profile(home, "web").config()
+    assert (config.values, config.faults) == (values, [])
+
+
+def test_a_fault_in_our_own_settings_is_named(home):
+    make_profile(home, "- {id: dsh-ebb, config: {keepTurns: 0}}")
+    assert "keepTurns: must be a number from 1 to 50" in install(home, "web")
 
 
 def test_an_expression_is_carried_over_as_it_is(home):

@@ -7,12 +7,13 @@ from pathlib import Path
 import pytest
 
 from dsh_ebb.domain.history import OPENING
+from dsh_ebb.domain.settings import setting_schemas
 from dsh_ebb.domain.shake.aggregate import TRANSITIONS
 from dsh_ebb.domain.shake.events import SHAKE_RECORDS
 from dsh_ebb.domain.tiers.latches import LATCH_RECORDS
 from dsh_ebb.engine.protocol import Reply
 from dsh_ebb.engine.tool_specs import PROMPT
-from dsh_ebb.views.config_faults import allowed_values, setting_schemas
+from dsh_ebb.views.config_faults import allowed_values
 from dsh_ebb.views.language import Language
 
 ROOT = Path(__file__).parents[2]

@@ -1,0 +1,41 @@
+"""Answers the settings card: what its config and edits mean, and how to save them."""
+
+from collections.abc import Iterator
+
+from dsh_ebb.domain.config import Config
+from dsh_ebb.domain.config_keys import Entry, entries_of
+from dsh_ebb.domain.model import Json
+from dsh_ebb.engine.protocol import CheckConfig
+from dsh_ebb.views.config_faults import finding_line, finding_lines
+
+
+def check_settings(request: CheckConfig) -> Json:
+    saved, language = list(entries_of(request.config)), request.language
+    kept = [entry for entry in saved if entry.name not in request.edits]
+    replaced = [entry for entry in saved if entry.name in request.edits]
+    edited = [
+        Entry(name, tuple(name.split(".")), typed)
+        for name, typed in request.edits.items()
+        if typed is not None
+    ]
+    config = Config.of([*kept, *edited], request.tools)
+    verdict = {
+        "faults": {fault.entry.name: finding_line(fault, language) for fault in config.faults},
+        "notes": {note.entry.name: finding_line(note, language) for note in config.notes},
+        "values": {fault.entry.name: fault.entry.typed for fault in config.faults} | config.values,
+        "changes": list(_changes(replaced, edited, config.values)),
+    }
+    refusal = {"error": True, "text": "\n".join(finding_lines(config.faults, language))}
+    return {"verdict": verdict} | (refusal if config.faults else {})
+
+
+def _changes(replaced: list[Entry], edited: list[Entry], values: Json) -> Iterator[Json]:
+    """Operations for DSH's settings form. They touch only edited settings, so `!!js` elsewhere survives."""
+    written = {entry.path: values[entry.name] for entry in edited if entry.name in values}
+    for entry in replaced:
+        if not entry.path:
+            yield {"op": "set", "path": [], "value": {}}  # DSH cannot unset a whole config.
+        elif entry.path not in written:
+            yield {"op": "unset", "path": list(entry.path)}
+    for path, value in written.items():
+        yield {"op": "set", "path": list(path), "value": value}
