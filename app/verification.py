@@ -2,37 +2,45 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from enum import StrEnum
 
-from dsh_ebb.domain.errors import RefusedError
+from dsh_ebb.domain.errors import RefusedError, UnreadableLogError
 from dsh_ebb.domain.log import digests, sources
-from dsh_ebb.domain.log.events import (
-    CompactionEnded,
-    Event,
-    MessageLogged,
-    RecordLogged,
-    SeedEnded,
-    TurnEnded,
-    TurnStarted,
-    parse_event,
-)
+from dsh_ebb.domain.log.events import MessageLogged, RecordLogged, parse_event
+from dsh_ebb.domain.log.header import Header
 from dsh_ebb.domain.log.nodes import Node, digest_of_step
-from dsh_ebb.domain.log.rules import violation
+from dsh_ebb.domain.log.reopening.envelope import UNLESS_NEWER, Envelope, HeaderRow
+from dsh_ebb.domain.log.reopening.reader import Reader, oddity
+from dsh_ebb.domain.log.rules import unpairing, violation
 from dsh_ebb.domain.log.writes import ID_PREFIX, stand_in_id
 from dsh_ebb.domain.model import Frozen, Json
 from dsh_ebb.domain.recall.reading import find
 from dsh_ebb.domain.shake import dsh_shake
 from dsh_ebb.domain.shake.events import Scheduled
 from dsh_ebb.domain.text import one_line
-from dsh_ebb.infra.logfile import LogFile
+from dsh_ebb.infra.logfile import DamagedLogError, LogFile, LogFileError
 from dsh_ebb.infra.replay import Replay
 
 _ANY_REF = re.compile(f"{digests.REF.pattern}|{dsh_shake.REF.pattern}")
 
 
+class Kind(StrEnum):
+    REFUSED = "refused"
+    """DSH will not reopen the log."""
+    UNPAIRED = "unpaired"
+    """DSH reopens the log and then fails every request."""
+    MALFORMED = "malformed"
+    """A value that DSH uses without checking it, and that may or may not stop it."""
+    UNREADABLE = "unreadable"
+    """dsh-ebb cannot read past this event, so the check ends there."""
+    INTEGRITY = "integrity"
+    """One of our own checksums, refs or records. DSH does not look at these."""
+
+
 class Finding(Frozen):
     seq: int
     problem: str
+    kind: Kind
 
 
 class Verification(Frozen):
@@ -48,10 +56,10 @@ class Verification(Frozen):
 
 
 def verify_log(log: LogFile) -> Verification:
-    check = Check(Replay(log.header.id))
-    with log.naming_errors():
-        check.feed(log.rows())
-    findings = check.conclude()
+    """Raises `UnreadableLogError` only for a file whose header cannot be read."""
+    check = Check(log.header)
+    check.read(log)
+    findings = sorted(check.findings, key=lambda finding: finding.seq)
     return Verification(
         session=log.header.id,
         ok=not findings,
@@ -63,47 +71,62 @@ def verify_log(log: LogFile) -> Verification:
     )
 
 
-@dataclass
 class Check:
-    replay: Replay
-    refs: set[str] = field(default_factory=set)
-    _findings: list[Finding] = field(default_factory=list)
-    _crossing: Finding | None = None
-    """A turn boundary inside a transaction, which is forgiven if a restart abandons the transaction."""
+    def __init__(self, header: Header) -> None:
+        self.replay = Replay(header.id)
+        self.refs: set[str] = set()
+        self.findings: list[Finding] = []
+        self._reader = Reader(header, self.replay.state.position, self.replay.state.surface)
 
-    def feed(self, rows: Iterable[Json]) -> None:
-        state = self.replay.state
-        for event in map(parse_event, rows):
-            if fault := violation(event, state.position, state.surface):
-                self._note(event.seq, [f"{one_line(event.type, 60)}: {fault}"])
-            self._watch_transaction(event)
-            self.replay.apply(event)
-            if isinstance(event, MessageLogged) and event.replaces:
-                self._note(event.seq, self._faults_of_replacement(state.surface.logged[event.seq]))
-            elif isinstance(event, RecordLogged) and event.type == Scheduled.topic():
-                self._note(event.seq, self._faults_of_order())
+    def read(self, log: LogFile) -> None:
+        if fault := HeaderRow.fault_in(log.header_row):
+            self._note(0, Kind.REFUSED, [f"the header: {fault}, {UNLESS_NEWER}"])
+        try:
+            for row in log.rows_as_host_reads(Envelope.fault_in):
+                self._feed(row)
+        except UnreadableLogError as error:
+            self._stop(error.reason if isinstance(error, LogFileError) else error)
+        else:
+            for seq, problem in self._reader.conclude():
+                self._note(seq, Kind.REFUSED, [problem])
+        self._check_records()
 
-    def conclude(self) -> list[Finding]:
+    def _feed(self, row: Json) -> None:
         state = self.replay.state
-        findings = self._findings + ([self._crossing] if self._crossing else [])
+        refusal = self._reader.refusal(row)
+        self._note_row(row, Kind.REFUSED, refusal)
+        self._note_row(row, Kind.MALFORMED, None if refusal else oddity(row))
+        event = parse_event(row)
+        self._note_row(
+            row, Kind.REFUSED, None if refusal else violation(event, state.position, state.surface)
+        )
+        self._note_row(row, Kind.UNPAIRED, unpairing(event, state.surface))
+        self.replay.apply(event)
+        if isinstance(event, MessageLogged) and event.replaces:
+            self._note(
+                event.seq, Kind.INTEGRITY, self._faults_of_replacement(state.surface.logged[event.seq])
+            )
+        elif isinstance(event, RecordLogged) and event.type == Scheduled.topic():
+            self._note(event.seq, Kind.INTEGRITY, self._faults_of_order())
+
+    def _stop(self, error: UnreadableLogError) -> None:
+        kind = Kind.REFUSED if isinstance(error, DamagedLogError) else Kind.UNREADABLE
+        self._note(self.replay.state.position.next_seq, kind, [f"the check ends here: {error}"])
+
+    def _check_records(self) -> None:
+        state = self.replay.state
         for region in state.recall.dsh_shake_regions.values():
             if not region.locate(state.surface.logged.get(region.event_seq)):
-                findings.append(Finding(seq=region.event_seq, problem="the text fails dsh-shake's checksum"))
-        unread = "the record is malformed, out of turn or from a newer version"
-        findings += [Finding(seq=seq, problem=unread) for seq in self.replay.skipped_records]
-        return sorted(findings, key=lambda finding: finding.seq)
+                self._note(region.event_seq, Kind.INTEGRITY, ["the text fails dsh-shake's checksum"])
+        for seq in self.replay.skipped_records:
+            self._note(seq, Kind.INTEGRITY, ["the record is malformed, out of turn or from a newer version"])
 
-    def _note(self, seq: int, problems: Iterable[str]) -> None:
-        self._findings += [Finding(seq=seq, problem=problem) for problem in problems]
+    def _note(self, seq: int, kind: Kind, problems: Iterable[str]) -> None:
+        self.findings += [Finding(seq=seq, problem=problem, kind=kind) for problem in problems]
 
-    def _watch_transaction(self, event: Event) -> None:
-        if isinstance(event, TurnStarted | TurnEnded) and self.replay.state.position.compaction:
-            self._crossing = self._crossing or Finding(
-                seq=event.seq, problem="a turn crosses an open transaction"
-            )
-        elif isinstance(event, CompactionEnded | SeedEnded) and self._crossing:
-            self._findings += [self._crossing] if isinstance(event, CompactionEnded) else []
-            self._crossing = None
+    def _note_row(self, row: Json, kind: Kind, fault: str | None) -> None:
+        if fault:
+            self._note(row["seq"], kind, [f"{one_line(row['type'], 60)}: {fault}"])
 
     def _faults_of_replacement(self, node: Node) -> Iterator[str]:
         ours = node.message_id.startswith(ID_PREFIX) and not node.first_logged

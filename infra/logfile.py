@@ -6,7 +6,7 @@ around it.
 """
 
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
 from io import BufferedReader
@@ -32,6 +32,18 @@ _RESTORE = "restore the file from a backup"
 _CHOOSE_A_LOG = "give a session id, or a session.v4.jsonl[.zstd] file as DSH wrote it"
 
 
+class DamagedLogError(UnreadableLogError):
+    """Damage that makes the host refuse the log too, as opposed to a limit of ours."""
+
+
+class LogFileError(UnreadableLogError):
+    """Names the file. `reason` is the same failure without the name."""
+
+    def __init__(self, path: Path, reason: UnreadableLogError) -> None:
+        super().__init__(f"Cannot read {path}: {reason}.")
+        self.reason = reason
+
+
 class LogFile:
     """Nothing is read until `header` or `rows()` is used. Both raise `UnreadableLogError`."""
 
@@ -40,60 +52,72 @@ class LogFile:
         self.torn = False
         """Whether the last complete pass of `rows()` dropped a torn tail."""
 
-    @cached_property
+    @property
     def header(self) -> Header:
+        return self._first_line[0]
+
+    @property
+    def header_row(self) -> Json:
+        return self._first_line[1]
+
+    @cached_property
+    def _first_line(self) -> tuple[Header, Json]:
         with self._open() as text:
             return _read_header(text.lines())
 
     def rows(self) -> Iterator[Json]:
-        """The events in order, one in memory at a time."""
-        with self._open() as text:
+        """The events in order, one in memory at a time. What an editor may have done is forgiven."""
+        return self._rows(lambda _: None, forgiving=True)
+
+    def rows_as_host_reads(self, fault_in: Callable[[Json], str | None]) -> Iterator[Json]:
+        """The same without forgiveness. A row with a fault counts as a line that is not JSON."""
+        return self._rows(fault_in, forgiving=False)
+
+    def _rows(self, fault_in: Callable[[Json], str | None], *, forgiving: bool) -> Iterator[Json]:
+        _ = self.header  # It refuses a file that is no log.
+        with self._open(forgiving=forgiving) as text:
             lines = text.lines()
-            _read_header(lines)
+            _, first = next(lines, (0, b""))
+            if not first.lstrip().startswith(b"{"):
+                raise DamagedLogError("a byte-order mark or a blank line precedes the header; remove it")
             for seq, (number, line) in enumerate(lines):
                 whole_frames = text.whole_frames
                 row: Json = {}
                 try:
                     row = parse_line(line)
                     _check_seq(row, seq)
-                except UnreadableLogError as error:
-                    if (
-                        not isinstance(error, MalformedLineError)
-                        or _ends_turn(row)
-                        or _any_ends_turn(lines)
-                        or not text.could_be_torn_since(whole_frames)
-                    ):
-                        raise UnreadableLogError(f"{error} (line {number}); {_RESTORE}") from None
+                    if fault := fault_in(row):
+                        raise MalformedLineError(fault)
+                except MalformedLineError as error:
+                    if _ends_turn(row) or _any_ends_turn(lines) or not text.could_be_torn_since(whole_frames):
+                        raise DamagedLogError(f"{error} (line {number}); {_RESTORE}") from None
                     self.torn = True
                     return
+                except UnreadableLogError as error:
+                    raise UnreadableLogError(f"{error} (line {number}); {_RESTORE}") from None
                 yield row
-            self.torn = text.cut
+            self.torn = text.cut or text.unfinished_line
 
     @contextmanager
     def naming_errors(self) -> Iterator[None]:
         """Put the file's name on whatever goes wrong in reading or replaying it."""
         try:
             yield
-        except _NamedError:
+        except LogFileError:
             raise
         except UnreadableLogError as error:
-            raise _NamedError(f"Cannot read {self.path}: {error}.") from None
+            raise LogFileError(self.path, error) from None
         except OSError as error:
-            raise _NamedError(
-                f"Cannot read {self.path}: {error.strerror}; give a log file that you may read."
-            ) from error
+            reason = UnreadableLogError(f"{error.strerror}; give a log file that you may read")
+            raise LogFileError(self.path, reason) from error
 
     @contextmanager
-    def _open(self) -> Iterator["_Text"]:
+    def _open(self, *, forgiving: bool = True) -> Iterator["_Text"]:
         with self.naming_errors(), self.path.open("rb") as file:
-            yield _Text(file)
+            yield _Text(file, forgiving=forgiving)
 
 
-class _NamedError(UnreadableLogError):
-    pass
-
-
-def _read_header(lines: Iterator[tuple[int, bytes]]) -> Header:
+def _read_header(lines: Iterator[tuple[int, bytes]]) -> tuple[Header, Json]:
     _, line = next(lines, (0, b""))
     if not line:
         raise UnreadableLogError(f"it is empty, or ends before its header does; {_CHOOSE_A_LOG}")
@@ -112,7 +136,7 @@ def _read_header(lines: Iterator[tuple[int, bytes]]) -> Header:
             f"it has the older log format v{header.version}; "
             f"open the session in a current DSH, which writes a v{LOG_FORMAT} log beside it"
         )
-    return header
+    return header, row
 
 
 def _check_seq(row: Json, expected: int) -> None:
@@ -138,8 +162,11 @@ def _any_ends_turn(lines: Iterator[tuple[int, bytes]]) -> bool:
 class _Text:
     """One pass over the text of a log, within the size limits."""
 
-    def __init__(self, file: BufferedReader) -> None:
+    def __init__(self, file: BufferedReader, *, forgiving: bool) -> None:
         self._file = file
+        self._forgiving = forgiving
+        """Whether to pass over a byte-order mark, blank lines and a missing last line end."""
+        self.unfinished_line = False
         self._compressed = file.peek().startswith(zstandard.FRAME_HEADER)
         self.whole_frames = 0
         """How many zstd frames have had all their lines taken."""
@@ -151,7 +178,7 @@ class _Text:
         return not self._compressed or (self.cut and self.whole_frames == whole_frames)
 
     def lines(self) -> Iterator[tuple[int, bytes]]:
-        """The lines that are not blank, numbered as an editor shows them."""
+        """The lines, numbered as an editor shows them."""
         number = size = 0
         unfinished = bytearray()
         for chunk in self._chunks():
@@ -159,22 +186,25 @@ class _Text:
             if lines:
                 lines[0] = b"".join((unfinished, lines[0]))
                 unfinished.clear()
-                if number == 0:
+                if number == 0 and self._forgiving:
                     lines[0] = lines[0].removeprefix(BOM_UTF8)
             unfinished += rest
             size += len(chunk)
             _check_size(line_bytes=len(unfinished), log_bytes=size, log_lines=number + len(lines))
             for line in lines:
                 number += 1
-                if line and not line.isspace():
+                if not self._forgiving or (line and not line.isspace()):
                     yield number, line
+        self.unfinished_line = bool(unfinished)
+        if unfinished and self._compressed and not self.cut:
+            raise DamagedLogError(f"the last zstd frame ends inside a line; {_RESTORE}")
 
     def _chunks(self) -> Iterator[bytes]:
         if self._compressed:
             yield from self._inflate()
         else:
             yield from iter(partial(self._file.read, _CHUNK_BYTES), b"")
-        if not self.cut:
+        if self._forgiving and not self.cut:
             yield b"\n"  # An editor may have dropped the last one.
 
     def _inflate(self) -> Iterator[bytes]:
@@ -192,7 +222,7 @@ class _Text:
             if frame.eof:
                 self.whole_frames += 1
             elif not self.cut:
-                raise UnreadableLogError(f"the zstd frame at byte {start} is corrupt; {_RESTORE}")
+                raise DamagedLogError(f"the zstd frame at byte {start} is corrupt; {_RESTORE}")
 
     def _blocks(self) -> Iterator[bytes]:
         """The next frame, a block at a time (RFC 8878, 3.1.1), so that no call inflates over 128 KiB.

@@ -19,7 +19,7 @@ from dsh_ebb.domain.log.events import (
 )
 from dsh_ebb.domain.log.nodes import total_tokens
 from dsh_ebb.domain.log.position import Position
-from dsh_ebb.domain.log.rules import violation
+from dsh_ebb.domain.log.rules import unpairing, violation
 from dsh_ebb.domain.log.surface import Surface
 from dsh_ebb.domain.model import Json
 
@@ -29,7 +29,8 @@ def check_batch(writes: Iterable[Json], position: Position, surface: Surface) ->
     covered: set[int] = set()
     for write in writes:
         event = parse_event(write | {"seq": at.next_seq})
-        if fault := violation(event, at, surface) or _breach(event, at, surface, covered):
+        fault = violation(event, at, surface) or unpairing(event, surface)
+        if fault := fault or _breach(event, at, surface, covered):
             raise IllegalWriteError(f"{event.type} at seq {event.seq}: {fault}")
         if isinstance(event, MessageLogged) and at.priced:
             covered.update(at.priced.seqs)

@@ -1,4 +1,8 @@
-"""Event types that DSH 0.2.1 knows and we do not read. Any other must be marked ignorable."""
+"""The event types that DSH knows. Any other must be marked ignorable."""
+
+from dsh_ebb.domain.log.events import EVENT_TYPES
+
+_ADDED_AFTER_0_2_1 = ("agent/retry", "subagent-name/bound", "team/mode")
 
 _NAMES_BY_FAMILY = {
     "agent-preset": "selected",
@@ -28,6 +32,6 @@ _NAMES_BY_FAMILY = {
     "workspace": "changes",
 }
 
-OTHER_HOST_TYPES = frozenset(
-    f"{family}/{name}" for family, names in _NAMES_BY_FAMILY.items() for name in names.split()
-)
+_UNREAD = [f"{family}/{name}" for family, names in _NAMES_BY_FAMILY.items() for name in names.split()]
+
+HOST_TYPES = frozenset((*EVENT_TYPES, *_UNREAD, *_ADDED_AFTER_0_2_1))

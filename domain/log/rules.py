@@ -1,7 +1,10 @@
 """The rules that the host applies on reopening a log, though not on appending to it.
 
-The guard holds our batches to them, and `verify` a whole log.
+These are the ones that our own writes could break: the guard holds each batch to them, and `verify` a whole
+log. The rest are in `reopening`.
 """
+
+from collections.abc import Iterable, Sequence
 
 from dsh_ebb.domain.log import sources
 from dsh_ebb.domain.log.events import (
@@ -9,23 +12,17 @@ from dsh_ebb.domain.log.events import (
     CompactionStarted,
     Event,
     MessageLogged,
-    OtherEvent,
     Replace,
     Role,
     SpanPriced,
-    StepEnded,
-    StepStarted,
-    TurnEnded,
-    TurnStarted,
 )
-from dsh_ebb.domain.log.host_types import OTHER_HOST_TYPES
 from dsh_ebb.domain.log.nodes import Node
 from dsh_ebb.domain.log.position import Position
 from dsh_ebb.domain.log.surface import Surface
 
 
 def violation(event: Event, at: Position, surface: Surface) -> str | None:
-    """Why the host could not go on from a log with this event next, if there is a reason."""
+    """Why the host would not reopen a log with this event next, if there is a reason."""
     match event:
         case MessageLogged():
             return _of_message(event, at, surface) or _of_replacement(event, at, surface)
@@ -33,11 +30,32 @@ def violation(event: Event, at: Position, surface: Surface) -> str | None:
             return _of_price(event, at, surface)
         case CompactionStarted() | CompactionEnded():
             return _of_transaction(event, at)
-        case TurnStarted() | TurnEnded() | StepStarted() | StepEnded():
-            return _of_boundary(event, at)
-        case OtherEvent(ignorable=False) if event.type not in OTHER_HOST_TYPES:
-            return "its type is unknown to DSH"
     return None
+
+
+def unpairing(event: Event, surface: Surface) -> str | None:
+    """Why the host would reopen a log with this event next and then fail every request."""
+    if not isinstance(event, MessageLogged) or not event.replaces or event.message.role is Role.TOOL:
+        return None
+    span = surface.span(event.replaces.start_seq, event.replaces.end_seq)
+    return None if keeps_calls_paired(span) else "the replacement separates a tool call from its result"
+
+
+def cited_seqs(entries: Iterable[int | Sequence[int]], before: int) -> set[int] | None:
+    """The events that a `sourceEventSeqs` names, or None unless they are distinct earlier ones.
+
+    A pair stands for an inclusive run, and a list that holds a run must ascend.
+    """
+    seqs: list[int] = []
+    has_run = False
+    for entry in entries:
+        first, last = (entry, entry) if isinstance(entry, int) else entry
+        if not 0 <= first <= last < before or len(seqs) > before:
+            return None
+        seqs += range(first, last + 1)
+        has_run |= not isinstance(entry, int)
+    cited = set(seqs)
+    return None if len(cited) < len(seqs) or (has_run and seqs != sorted(seqs)) else cited
 
 
 def keeps_calls_paired(span: tuple[Node, ...]) -> bool:
@@ -73,10 +91,13 @@ def _of_replacement(event: MessageLogged, at: Position, surface: Surface) -> str
     span = surface.span(ends.start_seq, ends.end_seq)
     if not span:
         return "the replaced range is not on the surface"
-    if not _cites(event, span):
+    cited = cited_seqs(event.source_event_seqs, before=event.seq)
+    if cited is None or not cited.issuperset(node.seq for node in span):
         return "the replacement does not cite each node that it covers once, or cites a later event"
     if at.priced and not _same_ends(at.priced, ends):
         return "the replacement follows the price of another range"
+    if at.priced and message.role is Role.SYSTEM:
+        return "a system message replaces a priced range"
     if span[0] is surface.head and (message.role is not Role.SYSTEM or len(span) > 1):
         return "the replacement covers the system prompt"
     if message.role is Role.TOOL:
@@ -86,19 +107,7 @@ def _of_replacement(event: MessageLogged, at: Position, surface: Surface) -> str
         return None if same else "a tool result replaces something other than itself"
     if message.source_kind == sources.CHECKPOINT and not _owns(at, message.source.get("compactionId")):
         return "the checkpoint is outside its transaction"
-    if message.role is Role.ASSISTANT or not keeps_calls_paired(span):
-        return "the replacement separates a tool call from its result"
-    return None
-
-
-def _cites(event: MessageLogged, span: tuple[Node, ...]) -> bool:
-    cited: set[int] = set()
-    for entry in event.source_event_seqs:
-        first, last = (entry, entry) if isinstance(entry, int) else entry
-        if first < 0 or last >= event.seq or not cited.isdisjoint(range(first, last + 1)):
-            return False
-        cited.update(range(first, last + 1))
-    return cited.issuperset(node.seq for node in span)
+    return "an assistant message replaces others" if message.role is Role.ASSISTANT else None
 
 
 def _same_ends(price: SpanPriced, ends: Replace) -> bool:
@@ -117,6 +126,8 @@ def _of_price(event: SpanPriced, at: Position, surface: Surface) -> str | None:
         return "the shadowed range covers the system prompt"
     if event.is_summary and (not _owns(at, event.compaction_id) or at.summarised):
         return "the summary is not the first in an open transaction"
+    if event.is_summary and at.compaction and at.compaction.turn != at.open_turn:
+        return "the summary is not in the turn of its transaction"
     return None
 
 
@@ -127,17 +138,5 @@ def _of_transaction(event: CompactionStarted | CompactionEnded, at: Position) ->
         return "another transaction is open" if at.compaction else None
     if not _owns(at, event.id):
         return "no such transaction is open"
-    return "the transaction succeeds without a summary" if event.error is None and not at.summarised else None
-
-
-def _of_boundary(event: TurnStarted | TurnEnded | StepStarted | StepEnded, at: Position) -> str | None:
-    match event:
-        case TurnStarted():
-            in_order = not at.in_turn and event.turn == at.last_turn + 1
-        case TurnEnded():
-            in_order = at.in_turn and not at.in_step
-        case StepStarted():
-            in_order = at.in_turn and not at.in_step and event.step == at.last_step + 1
-        case StepEnded():
-            in_order = at.in_step
-    return None if in_order else "turns and steps do not open and close in order"
+    failed = "error" in event.model_fields_set  # To the host, even a null error is a failure.
+    return None if failed or at.summarised else "the transaction succeeds without a summary"

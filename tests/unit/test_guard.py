@@ -41,7 +41,7 @@ BAD_BATCHES = {
     "separates a tool call from its result": lambda log: log.excerpt(log.result, log.answer),
     "covers the system prompt": lambda log: log.excerpt(log.head),
     "only through a summary": lambda log: log.excerpt(log.prompt),
-    "unknown to DSH": lambda log: [{"type": "ebb/custom", "data": {}}],
+    "we never write": lambda log: [{"type": "ebb/custom", "data": {}}],
     "never write this type": lambda log: [{"type": "turn/end", "data": {}}],
     "`plugin` is retired": lambda log: log.excerpt(source={"kind": "plugin"}),
     "lacks an id": lambda log: changed(log.excerpt(), 1, id=""),
