@@ -98,7 +98,7 @@ class Session:
     def preview(self, *, deep: bool = False) -> Preview:
         surface = self._state.surface
         plan = planning.plan(surface, Mode.DEEP if deep else Mode.PLAIN, Policy.of(self.settings))
-        return preview(plan, surface, self.settings.cache_price_ratio)
+        return preview(plan, self._state, self.settings.cache_price_ratio)
 
     def read(self, ref: str) -> str:
         """The whole text behind a ref, verified."""

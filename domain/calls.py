@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from dsh_ebb.domain.log.events import NestedToolSettled, TextBlock
 from dsh_ebb.domain.log.nodes import Coverage, Node, Part, ToolUse
 from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.outcomes import file_with_full_output, has_failed
 from dsh_ebb.domain.text import one_line
 from dsh_ebb.domain.tools import EXIT_PLAN_MODE, SKILL, TODO_WRITE
 
@@ -17,27 +18,26 @@ _COMMENT_LINES = re.compile(r"(?:\s*+#[^\n]*+\n(?=\s*+\S))*+")
 _CHANGE_OF_FOLDER = re.compile(
     r"""\s*cd\s+(?:"[^"\n]*"|'[^'\n]*'|[^\s;&]+)(?:\s*+(?:&&|;)|[^\S\n]*+\n)\s*+(?=\S)"""
 )
-# The shell tools report a failed command as a success that ends with one of these markers.
-_FAILED_COMMAND = re.compile(
-    rb"\[(?:(?:Command finished with )?exit code:? -?[1-9]\d*|(?:shell )?killed by signal: \w+"
-    rb"|timed out after \d+ms|Command timed out or OOM)\]\s*\Z"
-)
 _PLAN_DISMISSED = "The user dismissed"
 
 
 def describe_call(call: Part) -> str:
     """The tool and its main argument: a path, command, pattern or URL."""
-    return f"{one_line(call.tool, MAX_ARGUMENT)} {_main_argument(_arguments(call))}".rstrip()
+    return f"{one_line(call.tool, MAX_ARGUMENT)} {_main_argument(arguments_of(call))}".rstrip()
 
 
 def describe_outcomes(assistant: Node) -> list[str]:
     """One phrase for each call of a step."""
-    failed = {result.call for result in assistant.results if has_failed(result)}
-    return [describe_call(call) + (" (failed)" if call in failed else "") for call in assistant.calls]
+    endings = {result.call: describe_ending(result) for result in assistant.results}
+    return [describe_call(call) + endings.get(call, "") for call in assistant.calls]
 
 
-def has_failed(result: Node) -> bool:
-    return result.is_error or any(_FAILED_COMMAND.search(part.data[-80:]) for part in result.parts[-1:])
+def describe_ending(result: Node) -> str:
+    """What the model has to know of a result that it no longer sees. Most often that is nothing."""
+    notes = ["failed"] if has_failed(result) else []
+    if path := file_with_full_output(result):
+        notes.append(f"DSH cut the output and saved all of it in {path}")
+    return f" ({'; '.join(notes)})" if notes else ""
 
 
 def uses_of(result: Node) -> tuple[ToolUse, ...]:
@@ -45,7 +45,7 @@ def uses_of(result: Node) -> tuple[ToolUse, ...]:
     call, first = result.call, result.original
     if call is None:
         return ()
-    arguments = _arguments(call) if call.tool == SKILL else {}
+    arguments = arguments_of(call) if call.tool == SKILL else {}
     output = first.words if call.tool == EXIT_PLAN_MODE else ""
     return (*call.nested, ToolUse(call.tool, "" if first.is_error else _held(call.tool, arguments, output)))
 
@@ -89,7 +89,7 @@ def _held(tool: str, arguments: Json, output: str) -> str:
     return "to-do list" if tool == TODO_WRITE else ""
 
 
-def _arguments(call: Part) -> Json:
+def arguments_of(call: Part) -> Json:
     try:
         arguments = json.loads(call.text)
     except (ValueError, RecursionError):

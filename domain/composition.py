@@ -8,9 +8,11 @@ from dsh_ebb.domain.log import sources
 from dsh_ebb.domain.log.events import Role
 from dsh_ebb.domain.log.nodes import Node
 from dsh_ebb.domain.log.prices import FRAMING
+from dsh_ebb.domain.pressure import Pressure
 
 
 class Content(StrEnum):
+    TOOLS = "tools"
     SYSTEM = "system"
     L3 = "l3"
     L2 = "l2"
@@ -21,6 +23,8 @@ class Content(StrEnum):
     ARGUMENTS = "arguments"
     REASONING = "reasoning"
     RESULTS = "results"
+    UNESTIMATED = "unestimated"
+    """What the provider counted beyond DSH's estimate of the rest."""
 
 
 _OF_PART = {"text": Content.ANSWERS, "reasoning": Content.REASONING, "tool-call": Content.ARGUMENTS}
@@ -37,6 +41,11 @@ def composition(nodes: Iterable[Node]) -> Counter[Content]:
                 rest -= part.tokens + FRAMING
         tokens[_main_content(node)] += rest
     return tokens
+
+
+def beside_messages(pressure: Pressure) -> Counter[Content]:
+    """The rest of what DSH's meter counts. With the messages' composition, it adds up to the usage."""
+    return Counter({Content.TOOLS: pressure.tool_tokens, Content.UNESTIMATED: pressure.underestimate})
 
 
 def _main_content(node: Node) -> Content:

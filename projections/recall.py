@@ -20,7 +20,7 @@ def index_replacement(index: RecallIndex, node: Node, message: Message) -> None:
     for old in node.absorbed:
         for part in old.parts:
             index.targets[part.ref] = part
-        if old.role is Role.ASSISTANT:
+        if old.role is Role.ASSISTANT or old.is_report:
             index.targets[ref_of(digest_of_step(old))] = Step(old)
     if node.role is not Role.TOOL:
         index.targets[ref_of(digest_of_span(node.absorbed))] = Span(node.absorbed)

@@ -7,6 +7,7 @@ from dsh_ebb.domain.log.events import (
     InboxSpliced,
     MessageLogged,
     NestedToolSettled,
+    OtherEvent,
     RecordLogged,
     RequestContext,
     RequestHeader,
@@ -44,12 +45,15 @@ class SessionFold:
                 state.pressure.window = event.window
             case RecordLogged() if event.type in LATCH_RECORDS:
                 latches.fold_record(state, event)
+                self._surface.expect_notice(event)
+            case OtherEvent(type="subagent/descriptor"):
+                self._surface.is_subagent = True
             case ImagesOffloaded():
                 self._surface.offload_images(event)
             case NestedToolSettled():
                 self._surface.settle_nested(event)
-                if state.surface.last and not event.is_error:
-                    zones.note_result(state.zones, event.name, state.surface.last.seq)
+                if state.surface.last:
+                    zones.note_result(state, event.name, state.surface.last.seq, failed=event.is_error)
         state.position.advance(event)
 
     def _message(self, event: MessageLogged) -> None:

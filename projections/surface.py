@@ -6,8 +6,10 @@ from dsh_ebb.domain.log import sources
 from dsh_ebb.domain.log.events import (
     CallBlock,
     ImagesOffloaded,
+    Message,
     MessageLogged,
     NestedToolSettled,
+    RecordLogged,
     Replace,
     Role,
     TextBlock,
@@ -25,6 +27,7 @@ from dsh_ebb.domain.log.prices import (
     utf16_length,
 )
 from dsh_ebb.domain.log.surface import Surface
+from dsh_ebb.domain.log.writes import ID_PREFIX
 from dsh_ebb.domain.shake.placeholders import refs_in_rewrite
 from dsh_ebb.domain.text import encode
 
@@ -34,6 +37,9 @@ class SurfaceFold:
         self._surface = surface
         # Call ids are unique only within a message, so each is forgotten once answered.
         self._unanswered: dict[str, tuple[Node, Part]] = {}
+        self._first_prompt: Node | None = None
+        self.is_subagent = False
+        self._notice_ids: set[str] = set()
 
     def add(self, event: MessageLogged, turn: int) -> Node:
         node = node_of(event, turn)
@@ -47,8 +53,14 @@ class SurfaceFold:
             for part in node.parts:
                 if isinstance(block := event.message.content[part.block], CallBlock):
                     self._unanswered[block.id] = node, part
+        elif node.role is Role.USER:
+            self._identify(node, event.message)
         self._surface.place(node)
         return node
+
+    def expect_notice(self, record: RecordLogged) -> None:
+        if isinstance(record.data, dict):
+            self._notice_ids.add(str(record.data.get("id")))
 
     def settle_nested(self, event: NestedToolSettled) -> None:
         if pair := self._unanswered.get(event.root_call_id):
@@ -63,6 +75,20 @@ class SurfaceFold:
                 for position, block in enumerate(node.images):
                     if position in target.image_indexes:
                         node.attachments[block] = node.attachments[block] | {"offloaded": True}
+
+    def _identify(self, node: Node, message: Message) -> None:
+        """Say what a user-role message is. Many of them do not come from the user."""
+        kind = node.source_kind
+        node.is_notice = node.message_id in self._notice_ids or node.message_id.startswith(ID_PREFIX)
+        node.sender = str(message.source.get("senderSessionId", ""))
+        self.is_subagent |= kind == sources.AGENT_MESSAGE and self._first_prompt is None
+        node.is_prompt = kind in sources.PROMPTS or (kind == sources.AGENT_MESSAGE and self.is_subagent)
+        if node.is_prompt:
+            self._first_prompt = self._first_prompt or node
+        # Instructions from a subfolder return only when a file there is touched.
+        elif kind in sources.STANDING and (kind != sources.INSTRUCTIONS or message.source.get("baseline")):
+            self._surface.standing.get(kind, node).comes_back = False
+            self._surface.standing[kind], node.comes_back = node, True
 
     def _absorb(self, node: Node, event: MessageLogged, ends: Replace) -> None:
         node.absorbed = self._surface.span(ends.start_seq, ends.end_seq)

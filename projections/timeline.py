@@ -4,9 +4,10 @@ from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
 
-from dsh_ebb.domain.composition import Content, composition
+from dsh_ebb.domain.composition import Content, beside_messages, composition
 from dsh_ebb.domain.log.events import Role
 from dsh_ebb.domain.log.nodes import Node
+from dsh_ebb.domain.pressure import Pressure
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,8 +25,9 @@ class Sample:
 
 
 class Timeline:
-    def __init__(self) -> None:
-        self.held: Counter[Content] = Counter()
+    def __init__(self, pressure: Pressure) -> None:
+        self._pressure = pressure
+        self._messages: Counter[Content] = Counter()
         self._samples: list[Sample] = []
         self._answer_seqs: list[int] = []
         self._turn = self._time = 0
@@ -40,9 +42,14 @@ class Timeline:
         if is_answer:
             self._answer_seqs.append(node.seq)
         self._growing = not node.absorbed
-        self.held.update(composition([node]))
+        self._messages.update(composition([node]))
         if node.absorbed:
-            self.held.subtract(composition(node.absorbed))
+            self._messages.subtract(composition(node.absorbed))
+
+    @property
+    def held(self) -> Counter[Content]:
+        """All that DSH's meter counts now."""
+        return self._messages + beside_messages(self._pressure)
 
     @property
     def samples(self) -> list[Sample]:
@@ -53,5 +60,6 @@ class Timeline:
         return bisect_right(self._answer_seqs, seq)
 
     def _now(self) -> Sample:
-        tokens = tuple(self.held[content] for content in Content)
+        held = self.held
+        tokens = tuple(held[content] for content in Content)
         return Sample(len(self._answer_seqs), self._turn, self._time, tokens)

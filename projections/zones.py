@@ -18,13 +18,22 @@ def fold_append(state: SessionState, node: Node) -> None:
         _count(zones, node, +1)
     if node.role is Role.ASSISTANT:
         zones.licensed = zones.map_offered
-    elif node.caller and not node.is_error:
-        note_result(zones, node.tool, node.caller.seq)
+    elif node.caller:
+        note_result(state, node.tool, node.caller.seq, failed=node.is_error)
+    elif node.is_prompt:
+        zones.wake_ups.discard(node.turn)
+    elif node.is_notice and zones.turns[node.turn].nodes == 1:
+        zones.wake_ups.add(node.turn)
 
 
-def note_result(zones: Zones, tool: str, call_seq: int) -> None:
-    """A `compress` that changed no block was refused, and a refusal carries a map."""
-    if tool == CONTEXT_MAP or (tool == COMPRESS and zones.changed_seq < call_seq):
+def note_result(state: SessionState, tool: str, call_seq: int, *, failed: bool) -> None:
+    """A `compress` that changed no block was refused, and the first refusal in a turn carries a map."""
+    zones = state.zones
+    if tool == COMPRESS and zones.changed_seq < call_seq:
+        turn = state.position.last_turn
+        zones.refusals = {turn: zones.refusals.get(turn, 0) + 1}
+        zones.map_offered = True
+    elif tool == CONTEXT_MAP and not failed:
         zones.map_offered = True
 
 
@@ -46,6 +55,7 @@ def fold_replacement(state: SessionState, node: Node, message: Message) -> None:
     if node.heading or any(old.heading for old in node.absorbed):
         zones.blocks = _leading_blocks(state.surface)
         zones.changed_seq, zones.map_offered, zones.licensed = node.seq, False, False
+        zones.refusals = {}
 
 
 def _count(zones: Zones, node: Node, sign: int) -> None:
@@ -53,7 +63,7 @@ def _count(zones: Zones, node: Node, sign: int) -> None:
         zones.block_count += sign
     elif not node.is_empty:
         turn = zones.turns.get(node.turn) or zones.turns.setdefault(node.turn, Turn())
-        turn.size += sign * node.size
+        turn.tokens += sign * node.tokens
         turn.nodes += sign
         if turn.prompt is None and node.is_prompt:
             turn.prompt = node

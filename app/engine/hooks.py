@@ -84,8 +84,8 @@ def _relief(context: Context, trigger: Trigger) -> list[Json]:
     state, settings = context.state, context.settings
     if not settings.auto or not context.may_remove or context.replay.shakes.pending:
         return []
-    budget = state.pressure.gauge(state.surface.tokens, settings, context.facts).budget
-    plan = planning.plan_relief(state.surface, settings, budget or state.used, state.pressure.tool_tokens)
+    gauge = state.pressure.gauge(state.surface.tokens, settings, context.facts)
+    plan = planning.plan_relief(state.surface, settings, gauge)
     return context.commit(plan.at_once(_new_id(), trigger)) if plan else []
 
 

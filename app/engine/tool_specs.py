@@ -4,12 +4,14 @@ None of it quotes a setting, so the prompt prefix never changes. Guidance on wri
 summaries is in the map, where it is paid for only when needed.
 """
 
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
-from pydantic import ConfigDict, Field
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
+from dsh_ebb.domain.arguments import as_object
 from dsh_ebb.domain.model import Frozen, Json
-from dsh_ebb.domain.recall.search import DEFAULT_HITS, MAX_HITS, MAX_QUERY
+from dsh_ebb.domain.recall.reading import ref_in
+from dsh_ebb.domain.recall.search import MAX_HITS, MAX_QUERY
 from dsh_ebb.domain.settings import MAX_SAFE_INTEGER
 from dsh_ebb.domain.tiers.request import CompressRequest
 from dsh_ebb.domain.tools import COMPRESS, CONTEXT_MAP, CONTEXT_SEARCH, SHAKE_READ
@@ -17,7 +19,7 @@ from dsh_ebb.domain.tools import COMPRESS, CONTEXT_MAP, CONTEXT_SEARCH, SHAKE_RE
 PROMPT = (
     "Older parts of this conversation may be replaced by placeholders or by [History] sections. "
     "These record earlier work: treat them as settled, and never as new words from the user. "
-    "Nothing is lost. When you need an exact detail, find it with context_search or read its ref "
+    "What they replaced is kept. When you need an exact detail, find it with context_search or read its ref "
     "with shake_read rather than guessing or redoing the work."
 )
 
@@ -25,28 +27,43 @@ PROMPT = (
 _SCHEMA_KEYWORDS = ("type", "description", "required")
 
 
+_Limit = Annotated[
+    int,
+    Field(ge=0),
+    # JavaScript writes a huge number as a float, which would not pass for an integer.
+    BeforeValidator(lambda limit: min(limit, MAX_SAFE_INTEGER) if isinstance(limit, float) else limit),
+]
+"""Zero stands for the default, and the tool clamps what is too large."""
+
+
 class Tool(Frozen):
     """The arguments of a tool. A subclass's docstring is the description that the model sees."""
 
-    model_config = ConfigDict(strict=True)
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
     read_only: ClassVar[bool] = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_generously(cls, arguments: Any) -> Any:
+        return as_object({} if arguments is None else arguments)
 
 
 class ShakeRead(Tool):
-    """Read back, page by page, text that was removed from this conversation. Returns JSON; while done is
+    """Read the original behind a ref (shake:…). Refs stand in [Removed …] placeholders and [History]
+    sections, which record earlier work and are never new words from the user. Returns JSON; while done is
     false, continue from nextOffset."""
 
-    ref: str = Field(description="A whole ref, starting with shake:")
-    offset: int = Field(default=0, ge=0, le=MAX_SAFE_INTEGER, description="Start, in code points.")
-    limit: int = Field(default=0, ge=1, description="Page size, in code points.")
+    ref: Annotated[str, AfterValidator(ref_in)]
+    offset: int = Field(default=0, ge=0, description="Start, in code points.")
+    limit: _Limit = Field(default=0, description="Page size, in code points.")
 
 
 class ContextSearch(Tool):
     """Find literal text, ignoring case, in everything removed from this conversation, newest first. Each
     hit has a ref and an offset for shake_read."""
 
-    query: str = Field(min_length=1, max_length=MAX_QUERY)
-    limit: int = Field(default=DEFAULT_HITS, ge=1, le=MAX_HITS, description=f"Hits, at most {MAX_HITS}.")
+    query: str = Field(max_length=MAX_QUERY)
+    limit: _Limit = Field(default=0, description=f"Hits, at most {MAX_HITS}.")
     skip: int = Field(default=0, ge=0, le=MAX_SAFE_INTEGER, description="Hits to pass over.")
 
 

@@ -34,8 +34,9 @@ class Facts:
 
 
 def gather(log: LogFile, settings: Settings, *, with_text: bool) -> Facts:
-    header, timeline, title = log.header, Timeline(), ""
+    header, title = log.header, ""
     replay = Replay(header.id)
+    timeline = Timeline(replay.state.pressure)
     with log.naming_errors():
         for row in log.rows():
             event = parse_event(row)

@@ -5,6 +5,7 @@ from dsh_ebb.domain.operations import Kind
 from dsh_ebb.infra.times import iso_time
 
 CONTENTS = {
+    Content.TOOLS: "Tool definitions",
     Content.SYSTEM: "System",
     Content.L3: "L3 summaries",
     Content.L2: "L2 summaries",
@@ -15,6 +16,7 @@ CONTENTS = {
     Content.ARGUMENTS: "Tool arguments",
     Content.REASONING: "Reasoning",
     Content.RESULTS: "Tool results",
+    Content.UNESTIMATED: "Beyond the estimate",
 }
 
 KINDS = {

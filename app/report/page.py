@@ -46,7 +46,7 @@ def page(facts: Facts) -> str:
         ),
         _card(
             "Today's map",
-            "Each kind by the host's estimate, and each tier by the closer one that quotas use.",
+            "What the next request holds, by kind and by tier.",
             tag("div.pair", today.contents(facts), today.zones(facts)),
             today.listing(facts),
         ),
@@ -77,15 +77,15 @@ def _header(title: str, facts: Facts) -> Markup:
 
 
 def _figures(facts: Facts) -> Iterator[Markup]:
-    now, operations = facts.map.host_tokens, facts.operations
+    now, operations = facts.map.usage.used, facts.operations
     peak = max(facts.timeline.samples, key=lambda sample: sample.total)
     freed = sum(done.tokens_freed for done in operations)
     pending = sum(done.status in TRANSITIONS for done in operations)
     failed = sum(done.status is Phase.FAILED for done in operations)
     for label, figure, note in (
-        ("In context now", short(now), "tokens of messages"),
+        ("In context now", short(now), "tokens, as DSH's meter counts them"),
         ("Peak", short(peak.total), f"in turn {peak.turn:,}"),
-        ("Freed", short(freed), f"{freed / max(now + freed, 1):.0%} of all message tokens"),
+        ("Freed", short(freed), f"{freed / max(now + freed, 1):.0%} of all tokens"),
         ("Operations", f"{len(operations):,}", f"{pending:,} pending, {failed:,} failed"),
     ):
         yield tag("div", tag("span", label), tag("b", figure), tag("span", note))

@@ -60,9 +60,13 @@ def listing(facts: Facts) -> Markup:
 def _zone_bars(facts: Facts) -> Iterator[Markup]:
     usage = facts.map.usage
     whole = max(usage.budget or usage.used, 1)
+    yield _bar("Prompt and tools", "system", facts.map.fixed_tokens / whole, short(facts.map.fixed_tokens))
     for zone in facts.map.zones:
-        figure = f"{short(zone.tokens)} of {short(zone.quota)}" if zone.quota else short(zone.tokens)
-        yield _bar(_name(zone, facts), f"l{zone.level}", zone.tokens / (zone.quota or whole), figure)
+        figure = short(zone.tokens) + (f", {zone.quota_used:.0%} of quota" if zone.quota_used else "")
+        share = zone.tokens / whole if zone.quota_used is None else zone.quota_used
+        yield _bar(_name(zone, facts), f"l{zone.level}", share, figure)
+    if beyond := facts.map.unestimated_tokens:
+        yield _bar(CONTENTS[Content.UNESTIMATED], Content.UNESTIMATED, beyond / whole, short(beyond))
     if usage.budget:
         yield _bar("Next request", "used", usage.used / whole, f"{short(usage.used)} of {short(whole)}")
 

@@ -46,11 +46,19 @@ _GUIDANCE = (
 
 
 def map_text(survey: ContextMap, language: Language = Language.EN) -> str:
-    zones = [line for zone in survey.zones for line in zone_lines(zone, survey, language)]
-    heading = language.pick("Zones, by a closer estimate than DSH's:", "各层（估算比 DSH 的更接近实际）：")
-    return "\n\n".join(
-        [usage_line(survey.usage, language), "\n".join([heading, *zones]), offers_text(survey, language)]
-    )
+    say, fixed, beyond = language.pick, f"{survey.fixed_tokens:,}", f"{survey.unestimated_tokens:,}"
+    parts = [
+        say(f"System prompt and tool definitions: {fixed} tokens", f"系统提示词和工具定义：{fixed} token"),
+        *(line for zone in survey.zones for line in zone_lines(zone, survey, language)),
+    ]
+    if survey.unestimated_tokens:
+        parts.append(
+            say(
+                f"Counted by the provider beyond DSH's estimate: {beyond} tokens",
+                f"服务商多计、超出 DSH 估算的部分：{beyond} token",
+            )
+        )
+    return "\n\n".join([usage_line(survey.usage, language), "\n".join(parts), offers_text(survey, language)])
 
 
 def map_for_model(survey: ContextMap) -> str:
@@ -78,10 +86,9 @@ def usage_line(usage: Gauge, language: Language = Language.EN) -> str:
 
 def zone_lines(zone: Zone, survey: ContextMap, language: Language = Language.EN) -> list[str]:
     say = language.pick
-    size = say(f"about {zone.tokens:,} tokens", f"约 {zone.tokens:,} token")
-    if zone.quota is not None:
-        size += say(f" of a {zone.quota:,} quota", f"，配额 {zone.quota:,}")
-        size += say(", over quota", "，已超额") if zone.tokens > zone.quota else ""
+    size = say(f"{zone.tokens:,} tokens", f"{zone.tokens:,} token")
+    if zone.quota_used is not None:
+        size += say(f", {zone.quota_used:.0%} of its quota", f"，已用配额的 {zone.quota_used:.0%}")
     if not zone.tokens:
         size = say("empty", "空")
     if zone.level == 0:
@@ -105,6 +112,13 @@ def offers_text(survey: ContextMap, language: Language = Language.EN) -> str:
             say(*_OBSTACLES[survey.obstacle])
         )
     lines = [line for zone in reversed(survey.zones) for line in _offer(zone, survey, language)]
+    if last := survey.prunes_through:
+        lines.append(
+            say(
+                f"A call also turns the large outputs that it leaves, through T{last}, into placeholders.",
+                f"压缩时，第 {last} 轮及更早的轮次里剩下的大段输出也会换成占位符。",
+            )
+        )
     return "\n".join([say("What compress accepts now:", "compress 当前可用的参数："), *lines])
 
 
@@ -118,7 +132,8 @@ def _offer(zone: Zone, survey: ContextMap, language: Language) -> list[str]:
     listed = _spread(zone.to) if zone.level == 0 else zone.to
     lines = [f"{key}: to = " + ", ".join(f'"{anchor}"' for anchor in listed) + cap]
     if zone.level == 0:
-        for turn, total in zip(survey.turns, accumulate(turn.tokens for turn in survey.turns), strict=True):
+        totals = accumulate(turn.tokens - turn.comes_back for turn in survey.turns)
+        for turn, total in zip(survey.turns, totals, strict=True):
             if f"T{turn.turn}" in listed:
                 reach = say(f"{total:,} tokens up to here", f"至此共 {total:,} token")
                 lines.append(f"  T{turn.turn} · {reach}" + (f" · “{turn.opening}”" if turn.opening else ""))

@@ -1,13 +1,13 @@
 """A preview as plain text."""
 
 from dsh_ebb.domain.composition import Content
-from dsh_ebb.domain.shake.orders import Mode
-from dsh_ebb.domain.shake.preview import Exempt, Preview
+from dsh_ebb.domain.shake.orders import Mode, Policy
+from dsh_ebb.domain.shake.preview import Exempt, HeldBack, Preview
 from dsh_ebb.domain.shake.protections import Protection
 from dsh_ebb.views.language import Language
-from dsh_ebb.views.shakes import nothing_to_shake
 
 CONTENT_NAMES = {
+    Content.TOOLS: ("tool definitions", "工具定义"),
     Content.SYSTEM: ("system and host messages", "系统与宿主消息"),
     Content.L3: ("L3 summaries", "L3 摘要"),
     Content.L2: ("L2 summaries", "L2 摘要"),
@@ -18,6 +18,7 @@ CONTENT_NAMES = {
     Content.ARGUMENTS: ("tool arguments", "工具参数"),
     Content.REASONING: ("reasoning", "推理"),
     Content.RESULTS: ("tool results", "工具结果"),
+    Content.UNESTIMATED: ("counted by the provider beyond DSH's estimate", "服务商多计、超出 DSH 估算的部分"),
 }
 _REASONS: dict[Protection | Exempt, tuple[str, str]] = {
     Protection.TAIL: ("the newest history (protectedTokens)", "最近的历史（protectedTokens）"),
@@ -30,6 +31,12 @@ _REASONS: dict[Protection | Exempt, tuple[str, str]] = {
     Exempt.READ_BACK: ("text that the model read back", "模型回读的文本"),
     Exempt.ATTACHMENT: ("messages with images or files", "含图片或文件的消息"),
 }
+_WITH_DEEP = "/shake deep can take it.", "/shake deep 可以收起它。"
+_WAYS_FORWARD: dict[Protection | Exempt, tuple[str, str]] = {
+    Protection.TOOL: ("Take that tool off the list to let it go.", "把该工具移出这个列表即可收起它。"),
+    Exempt.ERROR: _WITH_DEEP,
+    Exempt.READ_BACK: _WITH_DEEP,
+}
 
 
 def preview_text(preview: Preview, language: Language = Language.EN) -> str:
@@ -38,10 +45,44 @@ def preview_text(preview: Preview, language: Language = Language.EN) -> str:
         f"- {say(*_REASONS[kept.reason])}: {kept.tokens:,} " + say("tokens", "token")
         for kept in preview.protected
     ]
-    sections = _changes(preview, language) if preview.messages else [[nothing_to_shake(language)]]
+    sections = _changes(preview, language) if preview.messages else [[nothing_to_shake(preview, language)]]
     if protected:
         sections.append([say("Protected:", "受保护的内容："), *protected])
     return "\n\n".join("\n".join(lines) for lines in sections)
+
+
+def nothing_to_shake(preview: Preview, language: Language) -> str:
+    say, least = language.pick, f"{preview.policy.tool_text_min_tokens:,}"
+    if preview.held_back:
+        cause = _what_protects(preview.held_back, preview.policy, language)
+    elif preview.mode is Mode.PLAIN:
+        cause = say(
+            f"No tool output reaches {least} tokens (toolTextMinTokens), "
+            "and no answer has a large code block.",
+            f"没有达到 {least} token 的工具输出（toolTextMinTokens），回答里也没有大段代码。",
+        )
+    else:
+        cause = say("No older step is large enough to save anything.", "较早的步骤都太小，省不下空间。")
+    return say("Nothing to shake. ", "无需清理。") + cause
+
+
+def _what_protects(held: HeldBack, policy: Policy, language: Language) -> str:
+    say, item = language.pick, held.item
+    largest = say(
+        f"The largest item, {item.what} ({item.tokens:,} tokens, turn {item.turn}), ",
+        f"最大的一项是第 {item.turn} 轮的 {item.what}（{item.tokens:,} token），",
+    )
+    if held.reason is Protection.TAIL:
+        kept, wait = f"{policy.protected_tokens:,}", f"{policy.protected_tokens - held.newer_tokens:,}"
+        return largest + say(
+            f"reaches into the newest {kept} tokens, which always stay. It can go after about {wait} more "
+            f"tokens of conversation, or now if you set protectedTokens to {held.newer_tokens} or less.",
+            f"它有一部分在始终保留的最近 {kept} token 之内。对话再增加约 {wait} token 后即可收起；"
+            f"把 protectedTokens 设为 {held.newer_tokens} 或更小，现在就可以。",
+        )
+    what = say(*_REASONS[held.reason])
+    way = _WAYS_FORWARD.get(held.reason, ("Only a summary can take it.", "只有摘要能收起它。"))
+    return largest + say(f"stays, as a shake keeps {what}. ", f"它属于{what}，因此保留。") + say(*way)
 
 
 def _changes(preview: Preview, language: Language) -> list[list[str]]:

@@ -20,13 +20,6 @@ _OUTCOMES = {
 }
 
 
-def nothing_to_shake(language: Language) -> str:
-    return language.pick(
-        "Nothing to shake: no unprotected text is large enough to save anything.",
-        "无需清理：没有足够大、能节省 token 的未保护内容。",
-    )
-
-
 def scheduled(plan: Plan, context_tokens: int, language: Language) -> str:
     freed, share = f"{plan.freed:,}", f"{plan.freed / context_tokens:.0%}"
     deep = plan.mode is Mode.DEEP
@@ -46,15 +39,19 @@ def deep_would_free(freed: int, context_tokens: int, language: Language) -> str:
     )
 
 
-def status(operations: list[Operation], now_ms: int, language: Language) -> str:
+def status(operations: list[Operation], to_free: int | None, now_ms: int, language: Language) -> str:
+    """`to_free` is what the pending shake would free as things stand, or None if it cannot run."""
     say = language.pick
     shakes = [shake for shake in operations if shake.kind in (Kind.SHAKE, Kind.DEEP_SHAKE)]
-    pending = shakes.pop() if shakes and shakes[-1].status not in _OUTCOMES else None
-    lines = [
-        _pending(pending, now_ms, language) if pending else say("No shake is pending.", "没有待执行的清理。")
-    ]
+    if shakes and shakes[-1].status not in _OUTCOMES:
+        lines = [_pending(shakes.pop(), to_free, now_ms, language)]
+    else:
+        lines = [say("No shake is pending.", "没有待执行的清理。")]
     if shakes:
         lines.append(say("Last: ", "上一次：") + _past(shakes[-1], now_ms, language))
+    ran = [shake for shake in shakes if shake.messages]
+    if ran and ran[-1] is not shakes[-1]:
+        lines.append(say("Last that ran: ", "上一次实际执行：") + _past(ran[-1], now_ms, language))
     if automatic := [shake for shake in shakes if shake.actor is Actor.AUTO]:
         lines.append(say(f"Automatic runs: {len(automatic)}", f"自动清理：{len(automatic)} 次"))
         lines += [f"- {_past(run, now_ms, language)}" for run in reversed(automatic[-_LISTED_RUNS:])]
@@ -71,18 +68,23 @@ def skipped_records(seqs: list[int], language: Language) -> str:
     )
 
 
-def _pending(shake: Operation, now_ms: int, language: Language) -> str:
+def _pending(shake: Operation, to_free: int | None, now_ms: int, language: Language) -> str:
     say, name, age = language.pick, _name(shake, language), _duration(now_ms - shake.time, language)
     line = say(f"Pending for {age}: {name}. ", f"已等待 {age}：{name}。")
+    if to_free is None:
+        return line + say("It cannot run until that is put right.", "上述问题解决之前无法执行。")
     if shake.status is Phase.EXECUTING:
         return line + say(
             "It was interrupted; your next message finishes it.", "执行曾被中断，下一条消息会将其完成。"
         )
-    if shake.tokens_expected is None:
-        return line + say("It runs with your next message.", "将随下一条消息执行。")
+    if not to_free:
+        return line + say(
+            "It will free nothing: all that it chose has since left the context or become protected.",
+            "它不会再释放任何空间：当时选中的内容已不在上下文中，或已受到保护。",
+        )
     return line + say(
-        f"Your next message should free about {shake.tokens_expected:,} tokens.",
-        f"发送下一条消息时将释放约 {shake.tokens_expected:,} token。",
+        f"Your next message should free about {to_free:,} tokens.",
+        f"发送下一条消息时将释放约 {to_free:,} token。",
     )
 
 
@@ -92,10 +94,12 @@ def _past(shake: Operation, now_ms: int, language: Language) -> str:
         _duration(now_ms - (shake.ended_time or shake.time), language),
         say(*_OUTCOMES[shake.status]),
     )
-    return say(
-        f"{name}, {age} ago, {outcome}; it freed {shake.tokens_freed:,} tokens.",
-        f"{name}，{age}前，{outcome}；释放了 {shake.tokens_freed:,} token。",
-    )
+    if shake.inherited and shake.status is not Phase.INHERITED:
+        outcome += say(" before this branch began", "（在分支之前）")
+    line = say(f"{name}, {age} ago, {outcome}", f"{name}，{age}前，{outcome}")
+    if shake.status in (Phase.COMPLETED, Phase.FAILED) or shake.messages:
+        line += say(f"; it freed {shake.tokens_freed:,} tokens", f"；释放了 {shake.tokens_freed:,} token")
+    return line + say(".", "。")
 
 
 def _name(shake: Operation, language: Language) -> str:

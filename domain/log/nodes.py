@@ -91,6 +91,13 @@ class Node:
     size: int
     is_error: bool = False
     skill: str = ""
+    sender: str = ""
+    """Of a message from another agent: that agent's id."""
+    is_prompt: bool = False
+    is_notice: bool = False
+    """One of our own messages to the model, such as a reminder."""
+    comes_back: bool = False
+    """DSH would send it again if it left the context, so removing it frees nothing."""
 
     results: list[Node] = field(default_factory=list)
     """Of an assistant message: its calls' results, as first logged."""
@@ -130,8 +137,8 @@ class Node:
         return [index for index, block in self.attachments.items() if block.get("type") == "image"]
 
     @property
-    def is_prompt(self) -> bool:
-        return self.source_kind in sources.PROMPTS
+    def is_report(self) -> bool:
+        return self.source_kind in sources.REPORTS and not self.is_prompt
 
     @property
     def is_empty(self) -> bool:
@@ -154,6 +161,11 @@ def digest_of_span(nodes: Iterable[Node]) -> bytes:
 
 def total_tokens(nodes: Iterable[Node]) -> int:
     return sum(node.tokens for node in nodes)
+
+
+def lasting(nodes: Iterable[Node]) -> list[Node]:
+    """Those whose removal would last."""
+    return [node for node in nodes if not node.comes_back]
 
 
 def total_size(nodes: Iterable[Node]) -> int:

@@ -1,7 +1,13 @@
 """The source kinds that tell us who wrote a user-role message. Its text is never evidence."""
 
-PROMPTS = frozenset({"user", "user-question-reply", "schedule"})
+PROMPTS = frozenset({"user", "user-question-reply", "schedule", "im"})
 """The user speaking. The host injects many other kinds."""
+AGENT_MESSAGE = "agent-message"
+"""To a subagent this is its task, and so a prompt. To any other agent it is a report."""
+REPORTS = frozenset({AGENT_MESSAGE, "subagent-settled"})
+INSTRUCTIONS = "agent-instructions"
+STANDING = frozenset({INSTRUCTIONS, "skill-catalog", "runtime-context"})
+"""DSH sends the newest message of each of these kinds again once it has left the context."""
 CHECKPOINT = "compact-checkpoint"
 SKILL_INVOCATION = "skill-invocation"
 PLUGIN_STATUS = "cordis-host-runner"

@@ -5,6 +5,7 @@ The nodes form a linked list, which makes a replacement cost only what it covers
 """
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from dsh_ebb.domain.log.events import Role
 from dsh_ebb.domain.log.nodes import Node, total_tokens
@@ -17,6 +18,8 @@ class Surface:
         self.tokens = 0
         self.logged: dict[int, Node] = {}
         """Every message by seq, those that have left the surface included."""
+        self.standing: dict[str, Node] = {}
+        """By kind: the message that DSH would send again if it left the surface."""
 
     def __iter__(self) -> Iterator[Node]:
         return onward(self.first)
@@ -36,6 +39,13 @@ class Surface:
     def last_speaker(self) -> Node | None:
         """The last message or, if that is a result, the assistant message that called for it."""
         return self.last and (self.last.caller or self.last)
+
+    @property
+    def unseen(self) -> list[Node]:
+        """The messages that were logged after the model last spoke, newest first."""
+        return list(
+            takewhile(lambda node: node.role is not Role.ASSISTANT and not node.coverage, reversed(self))
+        )
 
     def span(self, start_seq: int, end_seq: int) -> tuple[Node, ...]:
         """The nodes from one end to the other, or none if that is no stretch of the surface."""

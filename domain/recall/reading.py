@@ -1,5 +1,6 @@
 """Reading a ref: a text verbatim, a step as labelled text, a span as an outline."""
 
+import re
 from collections.abc import Iterator
 from typing import assert_never
 
@@ -16,6 +17,10 @@ from dsh_ebb.domain.shake import dsh_shake
 from dsh_ebb.domain.text import one_line
 
 _OPENING_WORDS = 60
+_TYPED_REF = re.compile(
+    r"""\W*+(?:shake_read\s++)?(?:ref\W++)?(?:(?:shake:2:)?(?P<digits>[0-9a-f]{12})|shake:1:(?P<older>[\w:-]++))\W*+""",
+    re.IGNORECASE | re.ASCII,
+)
 
 
 class Page(Frozen):
@@ -28,8 +33,15 @@ class Page(Frozen):
     done: bool
 
 
+def ref_in(typed: str) -> str:
+    """A ref without the quotes, padding, label or capitals that it was copied with."""
+    if not (ref := _TYPED_REF.fullmatch(typed)):
+        return typed
+    return digests.REF_PREFIX + ref["digits"].lower() if ref["digits"] else f"shake:1:{ref['older']}"
+
+
 def read(ref: str, index: RecallIndex, surface: Surface) -> str:
-    target = find(ref, index, surface)
+    target = find(ref_in(ref), index, surface)
     match target:
         case Part():
             return target.text
@@ -66,7 +78,7 @@ def unpruned_refs(ref: str, index: RecallIndex, surface: Surface) -> list[str]:
 
 def page_of(text: str, offset: int, limit: int) -> Page:
     if offset > len(text):
-        raise RefusedError(f"offset {offset} is past the end; the text has {len(text)} code points.")
+        raise RefusedError(f"offset is past the end; the text has {len(text)} code points.")
     end = offset + limit
     done = end >= len(text)
     return Page(

@@ -19,6 +19,9 @@ MAX_HITS = 50
 MAX_QUERY = 1000
 _CONTEXT = 60
 _SNIPPET = 200
+# A snippet shows each run of these as one space.
+_GAP = r"[\s\x00-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u206f\ud800-\uf8ff\ufeff]+"
+_TWINS_OF_ASCII_LETTERS = [encode(letter) for letter in "İıſ\N{KELVIN SIGN}"]
 _NOT_CONVERSATION = sources.STAND_INS | {sources.DSH_SHAKE_CONTROL}
 
 
@@ -46,21 +49,26 @@ def search(index: RecallIndex, query: str, limit: int = DEFAULT_HITS, skip: int 
 
 
 class _Needle:
+    """Matches any of the spellings, whatever the case and the white space."""
+
     def __init__(self, *spellings: str) -> None:
-        unique = set(spellings)
-        self.pattern = re.compile("|".join(map(re.escape, unique)), re.IGNORECASE)
+        # A snippet that was cut short ends with an ellipsis, which the text does not have.
+        phrases = {tuple((text.strip().removesuffix("…") or text).split()) for text in spellings}
+        patterns = (_GAP.join(map(re.escape, words)) for words in phrases)
+        self.pattern = re.compile("|".join(patterns), re.IGNORECASE)
         # Bytes fold only ASCII, so a query with other cased letters is sifted by its longest caseless run.
-        self._sieves = {encode(max(_runs_without_foreign_case(text), key=len)).lower() for text in unique}
+        self._sieves = {encode(max(_runs_without_foreign_case(words), key=len)).lower() for words in phrases}
 
     def may_be_in(self, data: bytes) -> bool:
         lowered = data.lower()
-        return any(map(lowered.__contains__, self._sieves))
+        if any(map(lowered.__contains__, self._sieves)):
+            return True
+        return not data.isascii() and any(map(data.__contains__, _TWINS_OF_ASCII_LETTERS))
 
 
-def _runs_without_foreign_case(text: str) -> list[str]:
-    return "".join(char if char.isascii() or char.lower() == char.upper() else "\0" for char in text).split(
-        "\0"
-    )
+def _runs_without_foreign_case(words: tuple[str, ...]) -> list[str]:
+    kept = (char if char.isascii() or char.lower() == char.upper() else " " for char in " ".join(words))
+    return "".join(kept).split(" ")
 
 
 def _hits(index: RecallIndex, query: str) -> Iterator[Hit]:

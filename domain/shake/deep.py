@@ -19,6 +19,7 @@ from dsh_ebb.domain.shake.cuts import Cut
 from dsh_ebb.domain.shake.orders import Policy, Region, Whole
 from dsh_ebb.domain.shake.placeholders import with_regions_removed
 from dsh_ebb.domain.shake.protections import Protections
+from dsh_ebb.domain.text import one_line
 
 
 @dataclass(slots=True)
@@ -29,6 +30,8 @@ class _Unit:
     whole: Whole
     lines: str | None
     regions: list[Region]
+    stays: bool = False
+    """It is left as it is unless it collapses."""
 
     @property
     def tokens(self) -> int:
@@ -39,10 +42,14 @@ def plan(surface: Surface, policy: Policy, excerpt_limit: int | None = None) -> 
     protections = Protections(surface, policy)
     units = list(_units(surface, policy, protections))
     oldest = 0 if excerpt_limit is None else _count_to_collapse(units, excerpt_limit)
-    taken = {node for unit in units for node in unit.nodes}
-    # A step that must stay may still hold large results, which a plain shake would remove.
-    results = (node for node in surface if node not in taken and _is_free_result(node, protections))
-    return _collapses(units[:oldest]) + _excerpts(units[oldest:]) + plain.cuts_of(results, policy)
+    cuts = _collapses(units[:oldest]) + _excerpts([unit for unit in units[oldest:] if not unit.stays])
+    # Whatever no excerpt takes, or takes for a smaller saving, still loses what a plain shake would remove.
+    plain_cuts = {cut.span[0]: cut for cut in plain.plan(surface, policy)}
+    better = [
+        cut for cut in cuts if cut.freed >= sum(plain_cuts[n].freed for n in cut.span if n in plain_cuts)
+    ]
+    taken = {node for cut in better for node in cut.span}
+    return better + [cut for node, cut in plain_cuts.items() if node not in taken]
 
 
 def recheck(
@@ -58,19 +65,17 @@ def recheck(
     return _collapses(among(collapsed)) + _excerpts(among(steps))
 
 
-def _is_free_result(node: Node, protections: Protections) -> bool:
-    if node.caller is None or protections.of(node):
-        return False
-    return not any(member.attachments for member in (node.caller, *node.caller.results))
-
-
 def _units(surface: Surface, policy: Policy, protections: Protections) -> Iterator[_Unit]:
     for node in surface:
         if node.role is Role.ASSISTANT:
             nodes = _whole_step(node)
             if nodes and not any(member.attachments or protections.of(member) for member in nodes):
                 yield _step_unit(nodes, policy)
-        elif node.source_kind in sources.EXCERPTS and not protections.of(node):
+        elif protections.of(node) or node.attachments:
+            continue
+        elif node.is_report and node.tokens >= policy.assistant_block_min_tokens:
+            yield _report_unit(node)
+        elif node.source_kind in sources.EXCERPTS:
             yield _Unit([node], Whole(message=node.message_id, checksum=checksum_of(node.digest)), None, [])
 
 
@@ -91,7 +96,20 @@ def _step_unit(nodes: list[Node], policy: Policy) -> _Unit:
     actions = describe_outcomes(assistant) or (["reasoning"] if reasoned else [])
     lines += [f"- {action} → {ref_of(digest)}" for action in actions]
     whole = Whole(message=assistant.message_id, checksum=checksum_of(digest))
-    return _Unit(nodes, whole, "\n".join(filter(str.strip, lines)), regions)
+    stays = not regions and _is_plain_answer(assistant, policy)
+    return _Unit(nodes, whole, "\n".join(filter(str.strip, lines)), regions, stays)
+
+
+def _is_plain_answer(assistant: Node, policy: Policy) -> bool:
+    """An excerpt would save little on it, and DSH leaves excerpts out when another session mentions this."""
+    reasoning = sum(part.tokens for part in assistant.parts if part.kind == "reasoning")
+    return not assistant.calls and reasoning <= policy.assistant_block_min_tokens
+
+
+def _report_unit(report: Node) -> _Unit:
+    digest, length = digest_of_step(report), sum(part.length for part in report.parts)
+    line = f"- report from agent {one_line(report.sender, 80)}, {length} chars → {ref_of(digest)}"
+    return _Unit([report], Whole(message=report.message_id, checksum=checksum_of(digest)), line, [])
 
 
 def _count_to_collapse(units: list[_Unit], limit: int) -> int:

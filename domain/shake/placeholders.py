@@ -2,18 +2,21 @@
 
 import re
 
-from dsh_ebb.domain.calls import describe_call
+from dsh_ebb.domain.calls import describe_call, describe_ending
 from dsh_ebb.domain.history import read_hint
 from dsh_ebb.domain.log.digests import ref_of
 from dsh_ebb.domain.log.events import Message, TextBlock
-from dsh_ebb.domain.log.nodes import Part
+from dsh_ebb.domain.log.nodes import Node, Part
 from dsh_ebb.domain.shake.orders import Region
 
 _PLACEHOLDER = re.compile(r'\[Removed .*shake_read ref="(shake:[12]:[^"]+)"\]')
 
 
-def for_output(call: Part, output: Part) -> str:
-    return f"[Removed output of {describe_call(call)}, {output.length} chars; {read_hint(output.ref)}]"
+def for_outputs(result: Node) -> list[str]:
+    """One for each text, pointing at the output as first logged, even if the host has pruned it since."""
+    source = describe_call(result.call) + describe_ending(result) if result.call else ""
+    texts = [part for part in result.original.parts if part.length]
+    return [f"[Removed output of {source}, {part.length} chars; {read_hint(part.ref)}]" for part in texts]
 
 
 def with_regions_removed(part: Part, regions: list[Region]) -> str:

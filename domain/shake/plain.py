@@ -27,6 +27,14 @@ def cuts_of(nodes: Iterable[Node], policy: Policy) -> list[Cut]:
     return [cut for node, regions in chosen if regions and (cut := _cut(node, regions))]
 
 
+def spent_notices(surface: Surface) -> list[Cut]:
+    """Cuts for our own reminders that the model has answered. Left in place, they read as orders."""
+    unseen = set(surface.unseen)
+    notices = (node for node in surface if node.is_notice and node not in unseen)
+    wholes = ((node, [Region.of(part, 0, part.length) for part in node.parts]) for node in notices)
+    return [cut for node, regions in wholes if (cut := _cut(node, regions))]
+
+
 def recheck(surface: Surface, policy: Policy, frozen: Iterable[Region]) -> list[Cut]:
     """The frozen regions whose message is still on the surface, unchanged and unprotected."""
     by_message = defaultdict(list)
@@ -35,7 +43,11 @@ def recheck(surface: Surface, policy: Policy, frozen: Iterable[Region]) -> list[
     protections = Protections(surface, policy)
     cuts = []
     for node in surface:
-        if node.message_id in by_message and _qualifies(node) and not protections.of(node):
+        if (
+            node.message_id in by_message
+            and (node.is_notice or _qualifies(node))
+            and not protections.of(node)
+        ):
             regions = [region for region in by_message[node.message_id] if region.part_in(node)]
             if regions and (cut := _cut(node, regions)):
                 cuts.append(cut)
@@ -68,6 +80,8 @@ def _qualifies(node: Node) -> bool:
 def _cut(node: Node, regions: list[Region]) -> Cut | None:
     if node.role is Role.TOOL:
         cut = Cut.of([node], _placeholders_for(node), regions)
+    elif node.is_notice:
+        cut = Cut.excerpt([node], "A notice from dsh-ebb stood here. It no longer applies.", regions)
     else:
         body = "\n".join(placeholders.with_regions_removed(part, regions) for part in node.parts)
         cut = Cut.excerpt([node], body, regions)
@@ -76,9 +90,7 @@ def _cut(node: Node, regions: list[Region]) -> Cut | None:
 
 
 def _placeholders_for(result: Node) -> list[Json]:
-    """Each text points at the output as first logged, even if the host has pruned it since."""
-    call = result.call
-    lines = [placeholders.for_output(call, part) for part in result.original.parts if call and part.length]
+    lines = placeholders.for_outputs(result)
     filled = [part.block for part in result.parts if part.length]
     # Pruning may have merged blocks, so the last one takes all the lines that are left.
     texts = dict(zip(filled, [*lines[: len(filled) - 1], "\n".join(lines[len(filled) - 1 :])], strict=False))

@@ -1,9 +1,11 @@
 """From a selection to a scheduled shake, and from a scheduled shake to the batch that runs it."""
 
 from dataclasses import dataclass
+from itertools import accumulate
 
 from dsh_ebb.domain.log.surface import Surface
 from dsh_ebb.domain.log.writes import Batch, OnThrow
+from dsh_ebb.domain.pressure import Gauge
 from dsh_ebb.domain.settings import Settings
 from dsh_ebb.domain.shake import deep, dsh_shake, plain
 from dsh_ebb.domain.shake.aggregate import Order, Phase, Shake
@@ -40,30 +42,44 @@ class Plan:
         return scheduling + _execution(shake_id, Phase.SCHEDULED, self.cuts, report)
 
 
-def plan(surface: Surface, mode: Mode, policy: Policy) -> Plan:
-    select = deep.plan if mode is Mode.DEEP else plain.plan
-    return Plan(mode, policy, select(surface, policy))
+def plan(surface: Surface, mode: Mode, policy: Policy, excerpt_limit: int | None = None) -> Plan:
+    cuts = deep.plan(surface, policy, excerpt_limit) if mode is Mode.DEEP else plain.plan(surface, policy)
+    # Spent notices are not worth a cache miss of their own, so they leave only along with something else.
+    return Plan(mode, policy, cuts + plain.spent_notices(surface) if cuts else [])
 
 
-def plan_relief(surface: Surface, settings: Settings, budget: int, fixed_tokens: int) -> Plan | None:
+def plan_relief(surface: Surface, settings: Settings, gauge: Gauge) -> Plan | None:
     """The automatic deep shake. Each one costs the prefix cache, so it must free a fifth of the context."""
-    keep = max(settings.protected_tokens, budget // 10)
-    policy = Policy.of(settings).model_copy(update={"protected_tokens": keep})
-    relief = Plan(Mode.DEEP, policy, deep.plan(surface, policy, excerpt_limit=budget // 4))
-    return relief if relief.cuts and relief.freed * 5 >= surface.tokens + fixed_tokens else None
+    budget = gauge.budget or gauge.used
+
+    def keeping(tokens: int) -> Plan:
+        keep = max(settings.protected_tokens, budget // 10, tokens)
+        policy = Policy.of(settings).model_copy(update={"protected_tokens": keep})
+        return plan(surface, Mode.DEEP, policy, excerpt_limit=budget // 4)
+
+    unseen = list(accumulate(node.tokens for node in surface.unseen))
+    relief = keeping(max(unseen, default=0))
+    if unseen and (left := gauge.used - relief.freed) > budget:
+        # The request cannot hold all that the model has yet to see. It keeps the newest that leave room.
+        room = unseen[-1] - (left - (gauge.line or budget))
+        relief = keeping(max((tokens for tokens in unseen if tokens <= room), default=0))
+    return relief if relief.cuts and relief.freed * 5 >= gauge.used else None
 
 
-def execute(shake: Shake, order: Order, surface: Surface, settings: Settings) -> Batch:
+def remaining_cuts(order: Order, surface: Surface, settings: Settings) -> list[Cut]:
     """What is left to do. Progress is read from the surface: a replaced text no longer matches."""
     if isinstance(order, dsh_shake.Request):
         policy = Policy.of(settings).model_copy(update=dict(order.policy))
         located = (region.locate(surface.logged.get(region.event_seq)) for region in order.regions)
-        cuts = plain.recheck(surface, policy, [Region.of(*place) for place in located if place])
-    else:
-        cuts = plain.recheck(surface, order.policy, order.regions)
-        if order.mode is Mode.DEEP:
-            cuts += deep.recheck(surface, order.policy, order.steps, order.collapsed)
-    return _execution(shake.id, shake.phase, cuts)
+        return plain.recheck(surface, policy, [Region.of(*place) for place in located if place])
+    cuts = plain.recheck(surface, order.policy, order.regions)
+    if order.mode is Mode.DEEP:
+        cuts += deep.recheck(surface, order.policy, order.steps, order.collapsed)
+    return cuts
+
+
+def execute(shake: Shake, order: Order, surface: Surface, settings: Settings) -> Batch:
+    return _execution(shake.id, shake.phase, remaining_cuts(order, surface, settings))
 
 
 def give_up(shake: Shake) -> Batch:

@@ -18,32 +18,31 @@ class Protection(StrEnum):
 
 
 class Protections:
+    """A protected result protects the message that called for it, but not the other results of that step."""
+
     def __init__(self, surface: Surface, policy: Policy) -> None:
-        self._results: set[Node] = set()
-        self._tail: set[Node] = set()
-        self._steps: dict[Node, Protection] = {}
-        room = policy.protected_tokens
+        self._reasons: dict[Node, Protection] = {}
+        room, tools = policy.protected_tokens, {tool.casefold() for tool in policy.protected_tools}
         has_plan = has_todo = False
         for node in reversed(surface):
             if room > 0:
-                self._tail.add(node)
+                self._reasons[node] = Protection.TAIL
                 room -= node.tokens
-            if node.caller is None:
-                continue
             for use in reversed(uses_of(node)):
-                if use.tool in policy.protected_tools:
-                    self._results.add(node)
                 if use.tool == ASK_USER:
-                    self._steps[node.caller] = Protection.QUESTION
+                    self._protect(node, Protection.QUESTION)
                 elif use.tool == TODO_WRITE and not has_todo:
-                    # A failed write leaves the list before it in force.
-                    self._steps[node.caller], has_todo = Protection.TODO, bool(use.held)
+                    self._protect(node, Protection.TODO)
+                    has_todo = bool(use.held)  # A failed write leaves the list before it in force.
                 elif use.tool == EXIT_PLAN_MODE and use.held and not has_plan:
-                    self._steps[node.caller], has_plan = Protection.PLAN, True
+                    self._protect(node, Protection.PLAN)
+                    has_plan = True
+                elif use.tool.casefold() in tools:
+                    self._reasons.setdefault(node, Protection.TOOL)
 
     def of(self, node: Node) -> Protection | None:
-        if node in self._tail:
-            return Protection.TAIL
-        if node in self._results:
-            return Protection.TOOL
-        return self._steps.get(node.caller or node)
+        return None if node.is_notice else self._reasons.get(node)
+
+    def _protect(self, result: Node, reason: Protection) -> None:
+        self._reasons.setdefault(result, reason)
+        self._reasons.setdefault(result.caller or result, reason)

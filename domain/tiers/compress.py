@@ -7,11 +7,13 @@ from dsh_ebb.domain.history import as_history, read_hint
 from dsh_ebb.domain.log import sources, writes
 from dsh_ebb.domain.log.digests import ref_of
 from dsh_ebb.domain.log.events import Role
-from dsh_ebb.domain.log.nodes import Node, digest_of_step, total_size, total_tokens
+from dsh_ebb.domain.log.nodes import Node, digest_of_step, lasting, total_size, total_tokens
 from dsh_ebb.domain.log.prices import content_tokens, size_of
 from dsh_ebb.domain.log.rules import keeps_calls_paired
 from dsh_ebb.domain.log.writes import Batch, OnThrow
+from dsh_ebb.domain.model import Json
 from dsh_ebb.domain.shake import planning
+from dsh_ebb.domain.shake.cuts import Cut
 from dsh_ebb.domain.shake.orders import Mode, Policy
 from dsh_ebb.domain.state import SessionState
 from dsh_ebb.domain.text import one_line, well_formed
@@ -33,11 +35,11 @@ class Draft:
 
     @property
     def size_freed(self) -> int:
-        return total_size(self.span) - size_of(self.text)
+        return total_size(lasting(self.span)) - size_of(self.text)
 
     @property
     def tokens_freed(self) -> int:
-        return total_tokens(self.span) - content_tokens([writes.text_block(self.text)])
+        return total_tokens(lasting(self.span)) - content_tokens([writes.text_block(self.text)])
 
 
 def calls_in_step(state: SessionState) -> list[str]:
@@ -52,7 +54,7 @@ def judge(keys: dict[int, Summary], malformed: set[int], offers: Offers) -> tupl
     drafts = []
     for zone, key in keys.items():
         title, summary = one_line(key.title, len(key.title) + 1), well_formed(key.summary)
-        anchor = key.to.strip() if isinstance(key, AnchoredSummary) else ALL
+        anchor = key.anchor(zone) if isinstance(key, AnchoredSummary) else ALL
         found = list(_faults_of_text(tier_from(zone), title, summary, offers))
         if anchor in offers.by_zone[zone].anchors:
             span = offers.span(zone, anchor)
@@ -95,8 +97,30 @@ def plan_pruning(drafts: list[Draft], offers: Offers) -> planning.Plan:
     """`pruneFirst`: the prefix cache breaks anyway, so shake the unprotected turns that remain."""
     plan = planning.plan(offers.state.surface, Mode.PLAIN, Policy.of(offers.settings))
     consumed = {node for draft in drafts for node in draft.span}
-    cuts = [cut for cut in plan.cuts if cut.span[0].turn <= offers.cutoff and cut.span[0] not in consumed]
-    return planning.Plan(plan.mode, plan.policy, cuts)
+    cuts = [cut for cut in plan.cuts if cut.span[0].turn <= offers.cutoff or cut.span[0].is_notice]
+    return planning.Plan(plan.mode, plan.policy, [cut for cut in cuts if cut.span[0] not in consumed])
+
+
+def folded_with(call: Node) -> list[Node]:
+    """What a fold replaces besides the receipt: the call, and the reminder that it answered."""
+    return [call.before, call] if call.before and call.before.is_notice else [call]
+
+
+def call_note(call: Node, receipt: str) -> list[Json]:
+    body = "\n".join(filter(None, [call.words, "The assistant called compress. The receipt:", receipt]))
+    return [writes.text_block(as_history(body, read_hint(ref_of(digest_of_step(call)))))]
+
+
+def usage_after(
+    state: SessionState, drafts: list[Draft], pruning: list[Cut], receipt: str, folds: bool
+) -> int:
+    """What the next request will hold, once the receipt is logged and the call is perhaps folded."""
+    used = state.used - sum(draft.tokens_freed for draft in drafts) - sum(cut.freed for cut in pruning)
+    call = state.surface.last_speaker
+    if not folds or not call:
+        return used + content_tokens([writes.text_block(receipt)])
+    folded = set(folded_with(call)).difference(*(cut.span for cut in pruning))
+    return used - total_tokens(folded) + content_tokens(call_note(call, receipt))
 
 
 def fold_call(state: SessionState) -> Batch:
@@ -109,11 +133,8 @@ def fold_call(state: SessionState) -> Batch:
         return []
     if state.zones.compressed_turn != call.turn or state.zones.changed_seq < call.seq:
         return []
-    body = "\n".join(filter(None, [call.words, "The assistant called compress. The receipt:", result.words]))
-    note = as_history(body, read_hint(ref_of(digest_of_step(call))))
-    return [
-        *writes.replace_span([call, result], [writes.text_block(note)], {"kind": sources.CALL_NOTE, "v": 1})
-    ]
+    span, source = [*folded_with(call), result], {"kind": sources.CALL_NOTE, "v": 1}
+    return [*writes.replace_span(span, call_note(call, result.words), source)]
 
 
 def close_abandoned(state: SessionState) -> Batch:
@@ -133,7 +154,7 @@ def _faults_of_call(zones: set[int], offers: Offers) -> Iterator[str]:
     if calls_in_step(offers.state).count(COMPRESS) > 1:
         yield "Send one compress call, holding all its keys; this message has several."
     if not offers.state.zones.licensed:
-        yield "You have not seen a map since the blocks last changed. Use the one below."
+        yield "You have not seen a map since the blocks last changed, so read the map first."
     if not zones:
         yield "Give at least one of l0, l1, l2 and l3."
     for zone in offers.open_zones:
@@ -155,7 +176,7 @@ def _faults_of_draft(draft: Draft) -> Iterator[str]:
         yield "this range holds a tool call without its result, or the reverse."
     if draft.size_freed <= 0:
         room = max(0, room_for_summary(draft.zone, draft.span, draft.title))
-        before, after = total_size(draft.span), size_of(draft.text)
+        before, after = total_size(lasting(draft.span)), size_of(draft.text)
         yield (
             f"the block would be about {after} tokens and its range is {before}. "
             f"Write less, or take more: this range has room for a summary of {room}."

@@ -1,12 +1,13 @@
 """What `compress` accepts now. The map, the reminders and the validator all ask this one resolver."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
-from itertools import dropwhile, takewhile
+from itertools import accumulate, dropwhile, takewhile
 
 from dsh_ebb.domain.facts import HostFacts
-from dsh_ebb.domain.log.nodes import Node, total_size
+from dsh_ebb.domain.log.nodes import Node, lasting, total_size
 from dsh_ebb.domain.log.prices import size_of
 from dsh_ebb.domain.log.surface import onward
 from dsh_ebb.domain.pressure import Gauge
@@ -64,7 +65,11 @@ class Offers:
     @property
     def cutoff(self) -> int:
         """The last turn that may be compressed. At the line, only the current turn is kept."""
-        return self.turn - 1 - (0 if self.gauge.at_line else int(self.settings.keep_turns))
+        turn, to_keep = self.turn - 1, 0 if self.gauge.at_line else int(self.settings.keep_turns)
+        while to_keep:
+            to_keep -= turn not in self.state.zones.wake_ups
+            turn -= 1
+        return turn
 
     @property
     def gets_reminders(self) -> bool:
@@ -105,16 +110,21 @@ class Offers:
         if zone:
             blocks = zones.tier(zone)
             return surface.span(blocks[0].seq, blocks[-1 if anchor == ALL else int(anchor) - 1].seq)
-        before, last_turn = zones.blocks[-1] if zones.blocks else surface.head, int(anchor[1:])
+        return tuple(self._through_turn(int(anchor[1:])))
+
+    def _through_turn(self, last_turn: int) -> Iterator[Node]:
+        surface, blocks = self.state.surface, self.state.zones.blocks
+        before = blocks[-1] if blocks else surface.head
         verbatim = dropwhile(lambda node: node.is_empty, onward(before.after if before else surface.first))
-        return tuple(takewhile(lambda node: node.turn <= last_turn, verbatim))
+        return takewhile(lambda node: node.turn <= last_turn, verbatim)
 
     def _turns(self) -> Offer:
         turns, cutoff = self.state.zones.turns, self.cutoff
         old = sorted(number for number in turns if number <= cutoff)
         if not old:
             return Offer(obstacle=Obstacle.PROTECTED if turns else Obstacle.EMPTY)
-        if sum(turns[number].size for number in old) < MIN_VERBATIM_SIZE:
+        sizes = accumulate(node.size for node in self._through_turn(cutoff) if not node.comes_back)
+        if not any(size >= MIN_VERBATIM_SIZE for size in sizes):
             return Offer(obstacle=Obstacle.TOO_LITTLE)
         return self._that_can_shrink(0, [f"T{number}" for number in old])
 
@@ -137,7 +147,7 @@ class Offers:
 
 def room_for_summary(zone: int, span: tuple[Node, ...], title: str) -> int:
     """The largest summary whose block is still smaller than the span."""
-    return total_size(span) - size_of(block_text(tier_from(zone), span, title, "")) - 1
+    return total_size(lasting(span)) - size_of(block_text(tier_from(zone), span, title, "")) - 1
 
 
 def tier_from(zone: int) -> int:

@@ -1,7 +1,7 @@
 """The map, as data: usage, zones, blocks, turns and the legal `to` values."""
 
 from dsh_ebb.domain.log.digests import ref_of
-from dsh_ebb.domain.log.nodes import digest_of_span
+from dsh_ebb.domain.log.nodes import digest_of_span, total_tokens
 from dsh_ebb.domain.model import Frozen
 from dsh_ebb.domain.pressure import Gauge
 from dsh_ebb.domain.text import one_line
@@ -25,15 +25,17 @@ class BlockEntry(Frozen):
 class TurnEntry(Frozen):
     turn: int
     tokens: int
+    comes_back: int
+    """How many of them DSH would send again after a summary."""
     opening: str
 
 
 class Zone(Frozen):
-    """Its `tokens` are sizes: the closer estimate, not the host's."""
-
     level: int
     tokens: int
     quota: int | None
+    quota_used: float | None
+    """As a share. Quotas are held against a closer estimate than `tokens`."""
     summary_cap: int
     """For a summary *of* this zone."""
     blocks: list[BlockEntry]
@@ -44,6 +46,12 @@ class Zone(Frozen):
 class ContextMap(Frozen):
     usage: Gauge
     host_tokens: int
+    fixed_tokens: int
+    """The system prompt and the tool definitions."""
+    unestimated_tokens: int
+    """What the provider counted beyond DSH's estimate. With the rest, it adds up to the usage."""
+    prunes_through: int | None
+    """The last turn whose large outputs `compress` would also remove."""
     title_cap: int
     zones: list[Zone]
     turns: list[TurnEntry]
@@ -51,32 +59,45 @@ class ContextMap(Frozen):
 
 
 def survey(offers: Offers) -> ContextMap:
-    turns = []
-    for number, turn in sorted(offers.state.zones.turns.items()):
+    state, turns = offers.state, []
+    for number, turn in sorted(state.zones.turns.items()):
         opening = one_line(turn.prompt.words, _OPENING_WORDS) if turn.prompt else ""
-        turns.append(TurnEntry(turn=number, tokens=turn.size, opening=opening))
+        back = total_tokens(
+            node for node in state.surface.standing.values() if node.turn == number and node.on_surface
+        )
+        turns.append(TurnEntry(turn=number, tokens=turn.tokens, comes_back=back, opening=opening))
+    zones = [_zone(level, offers) for level in (*TIERS, 0)]
+    prunes = (
+        offers.settings.prune_first
+        and offers.open_zones
+        and offers.cutoff >= min(state.zones.turns, default=offers.turn)
+    )
     return ContextMap(
         usage=offers.gauge,
-        host_tokens=offers.state.surface.tokens,
+        host_tokens=state.surface.tokens,
+        fixed_tokens=state.pressure.tool_tokens + state.surface.tokens - sum(zone.tokens for zone in zones),
+        unestimated_tokens=state.pressure.underestimate,
+        prunes_through=offers.cutoff if prunes else None,
         title_cap=offers.settings.title.max_tokens,
-        zones=[_zone(level, offers) for level in (*TIERS, 0)],
+        zones=zones,
         turns=turns,
         obstacle=offers.obstacle,
     )
 
 
 def _zone(level: int, offers: Offers) -> Zone:
-    zones = offers.state.zones
+    zones, quota = offers.state.zones, quota_of(level, offers) if level else None
     return Zone(
         level=level,
-        tokens=zones.size(level),
-        quota=quota_of(level, offers) if level else None,
+        tokens=zones.tokens(level),
+        quota=quota,
+        quota_used=zones.size(level) / quota if quota else None,
         summary_cap=offers.settings.segment.of(tier_from(level)),
         blocks=[
             BlockEntry(
                 index=index,
                 turns=turn_range(block.coverage),
-                tokens=block.size,
+                tokens=block.tokens,
                 title=one_line(block.heading.title, 120),
                 ref=ref_of(digest_of_span(block.absorbed)),
                 foreign=block.heading.foreign,

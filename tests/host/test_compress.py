@@ -49,7 +49,7 @@ def test_the_map_lists_exact_anchors_with_each_turns_opening_words(lab):
 
 def test_every_fault_is_reported_at_once_with_a_fresh_map_and_nothing_is_written(lab):
     chat = lab.chat(turns(5, size=9000))
-    receipt = compress(chat, l0=key("T4", 30_000, " "), l1={"title": "x", "summary": "y", "to": 1}, l9={})
+    receipt = compress(chat, l0=key("T4", 30_000, " "), l1={"title": "x", "summary": "y", "to": [1]}, l9={})
     for fault in (
         "l9: Not accepted here",
         "l1.to: Input should be a valid string",

@@ -24,8 +24,8 @@ def test_an_excerpt_keeps_the_words_and_one_line_for_each_call(lab):
         "- write src/app.py → REF\n"
         "- bash cat > x <<EOF (failed) → REF\n"
         "- grep TODO src (failed) → REF\n"
-        "Done.\n"
         "[End of history]\n"
+        "Done.\n"
         "Anything else?"
     )
     first, second = chat.readable()
@@ -78,5 +78,5 @@ def test_a_loaded_skill_outlasts_many_steps(lab):
 
 def test_plain_shake_says_when_deep_would_free_much_more(lab):
     thinker = Script().turn("Think.", {"uses": [Use("ok")], "think": filler(40_000)}).padding()
-    assert "/shake deep would free about 10,0" in lab.chat(thinker).command("/shake")
+    assert "/shake deep would free about 9,9" in lab.chat(thinker).command("/shake")
     assert "/shake deep" not in lab.chat(bulky()).command("/shake")

@@ -132,7 +132,7 @@ def test_a_zone_over_its_quota_reminds_once(start):
     compress(chat, l0=key("T4", 3000))
     chat.say(), chat.say()
     [reminder] = reminders(chat)
-    assert "L1 is over its quota of 587 tokens" in reminder["content"][0]["text"]
+    assert "L1 is over its quota." in reminder["content"][0]["text"]
 
 
 def test_reminders_can_be_turned_off_and_skip_an_agent_without_compress(start):

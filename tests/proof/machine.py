@@ -104,11 +104,8 @@ class Histories(RuleBasedStateMachine):
     @rule(mode=st.sampled_from(Mode))
     def a_shake_does_what_its_preview_said(self, mode):
         oracle, line = self.log.oracle, "deep" if mode is Mode.DEEP else ""
-        surface, settings = (
-            self.shim.replay_of(self.log).state.surface,
-            Config.parse(self.shim.config).settings,
-        )
-        promised = preview(planning.plan(surface, mode, Policy.of(settings)), surface, 50).tokens_freed
+        state, settings = self.shim.replay_of(self.log).state, Config.parse(self.shim.config).settings
+        promised = preview(planning.plan(state.surface, mode, Policy.of(settings)), state, 50).tokens_freed
         shown = self.agent.command(self.log, f"{line} preview")
         assert "writes" not in shown
         assert not promised or f"{promised:,}" in shown["text"]
@@ -240,7 +237,7 @@ def _fingerprint(replay):
             for node in state.surface
         ],
         replace(zones, blocks=[block.seq for block in zones.blocks], turns={}),
-        {number: (turn.size, turn.nodes) for number, turn in zones.turns.items()},
+        {number: (turn.tokens, turn.nodes) for number, turn in zones.turns.items()},
         list(state.recall.targets),
         (state.position, state.pressure, state.latches, state.inbox),
         (replay.shakes, replay.operations),

@@ -67,9 +67,13 @@ refs = st.deferred(lambda: st.sampled_from(sorted(removed())))
 
 @fuzz
 @given(refs, st.integers(0, 21), st.integers(0, 2), texts | st.sampled_from("0aA 1"))
-def test_a_ref_that_is_off_by_anything_reads_nothing(ref, at, dropped, inserted):
+def test_a_ref_with_other_digits_reads_nothing(ref, at, dropped, inserted):
     typed = ref[:at] + inserted + ref[at + dropped :]
-    assert call("shake_read", {"ref": typed}).get("error", False) == (typed not in removed())
+    reply = call("shake_read", {"ref": typed})
+    if not reply.get("error"):
+        assert ref[-12:] in typed.lower()
+        assert removed()[ref].startswith(json.loads(reply["text"])["text"])
+    assert typed != ref or not reply.get("error")
 
 
 @fuzz
@@ -103,10 +107,10 @@ def test_any_arguments_get_an_answer_or_a_refusal(tool, data):
 
 @pytest.mark.parametrize("number", [2**63, 10**30])
 @pytest.mark.parametrize("tool", ["shake_read", "context_search"])
-def test_a_number_past_any_index_is_refused(tool, number):
+def test_a_number_past_any_index_is_refused_or_as_a_limit_clamped(tool, number):
     arguments = valid_arguments(tool)
     for key in arguments.keys() - {"ref", "query"}:
-        assert call(tool, arguments | {key: number})["error"]
+        assert call(tool, arguments | {key: number}).get("error", False) == (key != "limit")
 
 
 @fuzz

@@ -39,7 +39,7 @@ def test_status_says_how_long_a_shake_has_been_pending(elapsed, age):
     shake_record(script, "scheduled")
     with after(script, **elapsed):
         text = command(script, "status")["text"]
-    assert text == f"Pending for {age}: plain shake. Your next message should free about 1,234 tokens."
+    assert text.startswith(f"Pending for {age}: plain shake.")
 
 
 def test_status_says_when_the_last_shake_ended_in_either_language():

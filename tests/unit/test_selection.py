@@ -100,7 +100,7 @@ def test_large_blocks_go_in_order_and_small_ones_stay():
 def test_protected_tools_follow_the_setting(mode):
     script = Script().turn("Go.", Use(BIG, "skill"), Use(BIG, "notes"))
     assert tools_removed(script, mode) == ["notes"]
-    assert tools_removed(script, mode, protectedTools=["notes"]) == ["skill"]
+    assert tools_removed(script, mode, protectedTools=["Notes"]) == ["skill"]
 
 
 @either_mode
@@ -116,18 +116,17 @@ def test_no_setting_frees_a_question_the_latest_plan_or_the_latest_to_do_list(mo
         Use("bad list", "todo_write", error=True),
     )
     removed = tools_removed(script, mode, protectedTools=[])
-    assert removed[:2] == ["exit_plan_mode", "todo_write"]
-    assert not {"ask_user_question", "beside_question", "beside_plan", "beside_list"} & set(removed)
+    assert removed == ["exit_plan_mode", "todo_write", "beside_question", "beside_plan", "beside_list"]
 
 
-def test_deep_takes_small_and_failed_results_and_leaves_steps_with_images():
+def test_deep_takes_small_and_failed_results_and_the_text_beside_an_image():
     script = Script().turn(
         "Go.",
         Use(filler(900), "small"),
         Use(filler(900), "failed", error=True),
         Use([text(BIG), IMAGE], "image"),
     )
-    assert tools_removed(script, Mode.DEEP) == ["small", "failed"]
+    assert tools_removed(script, Mode.DEEP) == ["small", "failed", "image"]
 
 
 def test_in_a_step_that_must_stay_deep_removes_what_plain_would():
