@@ -1,11 +1,30 @@
 """What only the running host knows. Offline, the defaults stand for a stock DSH."""
 
+from typing import Self
+
+from pydantic import ModelWrapValidatorHandler, ValidationError, field_validator, model_validator
+
 from dsh_ebb.domain.log.header import LOG_FORMAT
 from dsh_ebb.domain.model import Frozen
 from dsh_ebb.domain.settings import Settings
 
 
-class CompactionPolicy(Frozen):
+class Reported(Frozen):
+    """Other plugins and later hosts fill these fields too, so an unreadable value counts as absent."""
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _without_the_unreadable(cls, data: object, read: ModelWrapValidatorHandler[Self]) -> Self:
+        try:
+            return read(data)
+        except ValidationError as error:
+            if not isinstance(data, dict):
+                raise
+            unreadable = {fault["loc"][0] for fault in error.errors()}
+            return read({key: value for key, value in data.items() if key not in unreadable})
+
+
+class CompactionPolicy(Reported):
     threshold_ratio: float = 0.8
     headroom_tokens: int = 65_536
     retain_ratio: float = 0.16
@@ -15,14 +34,15 @@ class CompactionPolicy(Frozen):
 class ModelPolicy(CompactionPolicy):
     """Overrides the fields that it sets, for one model."""
 
-    provider: str
-    model: str
+    provider: str = ""
+    model: str = ""
 
 
 class HostCompaction(CompactionPolicy):
     """The settings of the host's own summariser, which flattens the tiers when it fires."""
 
     auto: bool = True
+    max_overflow_retries: int = 1
     model_policies: tuple[ModelPolicy, ...] = ()
 
     def threshold(self, provider: str, model: str, window: int, reserve: int) -> int | None:
@@ -44,16 +64,24 @@ class HostCompaction(CompactionPolicy):
         return tokens if self.auto and tokens > max(0, int(retained)) else None
 
 
-class HostFacts(Frozen):
+class HostFacts(Reported):
     log_format: int = LOG_FORMAT
     has_plugin_records: bool = True
     has_persistence: bool = True
     is_subagent: bool = False
+    is_side: bool = False
+    """A side conversation, which answers one question beside the main one."""
     is_scripted: bool = False
-    """A headless run or an SDK program, whose result is the last thing that the model says."""
+    """A headless run, an SDK program or an ACP client, whose result is the last thing that the model says."""
     can_read: bool = True
     can_compress: bool = True
     compaction: HostCompaction | None = HostCompaction()
+
+    @field_validator("log_format", mode="before")
+    @classmethod
+    def _never_guessed(cls, value: object) -> int:
+        """Taking an unreadable format for ours would let us write to a log that we do not understand."""
+        return value if isinstance(value, int) else 0
 
     def may_remove(self, settings: Settings) -> bool:
         """Nothing is taken from an agent that could not read it back, unless the user allows that."""
@@ -62,4 +90,4 @@ class HostFacts(Frozen):
     @property
     def may_wake(self) -> bool:
         """Not where the last answer is a result that someone waits for: a woken turn would replace it."""
-        return not (self.is_subagent or self.is_scripted)
+        return not (self.is_subagent or self.is_side or self.is_scripted)

@@ -23,7 +23,8 @@ def quiet_spell(offers: Offers, shakes: Shakes) -> Quiet | None:
     """Usage rises by what the provider reports and by what is appended. Each gets half the room."""
     state, gauge = offers.state, offers.gauge
     latches = state.latches
-    busy = shakes.pending or state.position.compaction or state.inbox.stranded
+    owed = state.inbox.stranded or not state.inbox.returned.keys().isdisjoint(state.inbox.waiting)
+    busy = shakes.pending or state.position.compaction or owed
     unsettled = latches.sent or latches.awaiting_answer or latches.baseline is None
     if busy or unsettled or gauge.line is None or unreported_quotas(offers):
         return None

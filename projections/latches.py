@@ -22,7 +22,6 @@ def fold_record(state: SessionState, event: RecordLogged) -> None:
             latches.baseline, latches.pace = state.used, Pace.AFTER_PASSING
         case Overflowed():
             latches.overflows += 1
-            latches.overflowed_turn = state.position.last_turn
 
 
 def fold_append(state: SessionState, node: Node) -> None:

@@ -12,6 +12,7 @@ from dsh_ebb.domain.log.events import (
     RequestContext,
     RequestHeader,
     Role,
+    SeedEnded,
     StepStarted,
     TurnEnded,
 )
@@ -34,8 +35,8 @@ class SessionFold:
                 self._message(event)
             case StepStarted():
                 latches.take_reading(state)
-            case InboxSpliced():
-                inbox.fold_splice(state.inbox, event)
+            case InboxSpliced() | SeedEnded():
+                inbox.fold_change(state.inbox, event)
             case TurnEnded():
                 inbox.fold_turn_end(state.inbox, event)
                 latches.fold_turn_end(state, event)

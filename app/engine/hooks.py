@@ -4,8 +4,10 @@ import logging
 from uuid import uuid4
 
 from dsh_ebb.domain.errors import IllegalWriteError
+from dsh_ebb.domain.inbox import STATUS_ID_PREFIX
 from dsh_ebb.domain.log.writes import append_message, status_message
 from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.overflow import tail_to_keep
 from dsh_ebb.domain.quiet import quiet_spell
 from dsh_ebb.domain.shake import planning
 from dsh_ebb.domain.shake.orders import Trigger
@@ -30,11 +32,15 @@ def before_step(context: Context) -> Reply:
     writes = _housekeeping(context) or _pending_shake(context)
     if writes or (offers.gauge.at_line and (writes := _relief(context, Trigger.LINE))):
         return Reply(writes=writes, again=True)
-    return _remind(context, offers, reminders.before_step(offers, _new_id()))
+    return _remind(context, offers, reminders.before_step(offers, _new_status_id()))
 
 
-def stranded_prompts(context: Context) -> list[Json]:
-    return [] if context.damage else list(context.state.inbox.stranded.values())
+def with_stranded_prompts(context: Context, reply: Reply) -> Reply:
+    """A stranded prompt never breaks into the middle of a turn."""
+    inbox, at = context.state.inbox, context.state.position
+    if context.damage or (at.in_turn and at.last_step):
+        return reply
+    return reply.model_copy(update={"prompts": list(inbox.stranded.values()), "withdrawn": inbox.withdrawn})
 
 
 def turn_stopping(context: Context) -> Reply:
@@ -43,21 +49,32 @@ def turn_stopping(context: Context) -> Reply:
     if writes := _housekeeping(context):
         return Reply(writes=writes, again=True)
     offers = Offers.for_next_turn(context.state, context.settings, context.facts)
-    return _remind(context, offers, reminders.at_turn_end(offers, _new_id()))
+    return _remind(context, offers, reminders.at_turn_end(offers, _new_status_id()))
 
 
 def request_failed(context: Context, code: str) -> Reply:
     """A second overflow finds nothing left to free, so the retry cannot loop."""
-    if code != OVERFLOW or context.why_read_only() or not context.state.surface.head:
+    if not _may_act_on(context, code):
         return Reply()
     if writes := _relief(context, Trigger.OVERFLOW):
         return Reply(writes=writes, retry=True)
-    latches = context.state.latches
-    if latches.overflows >= 2 or latches.overflowed_turn == context.state.position.last_turn:
+    return Reply(summarise_before=tail_to_keep(context.state.surface, context.facts))
+
+
+def request_abandoned(context: Context, code: str) -> Reply:
+    """The notice waits until now, because the host's recovery keeps only the newest message."""
+    if not _may_act_on(context, code):
         return Reply()
-    record, repeated = Overflowed(id=_new_id()), latches.overflows == 1
+    latches = context.state.latches
+    if latches.overflows >= 2:
+        return Reply()
+    record, repeated = Overflowed(id=_new_status_id()), latches.overflows == 1
     notice = append_message(status_message(record.id, notices.overflow_notice(repeated)))
     return Reply(writes=context.commit([record, notice]), disarm=repeated)
+
+
+def _may_act_on(context: Context, code: str) -> bool:
+    return code == OVERFLOW and not context.why_read_only() and context.state.surface.head is not None
 
 
 def _housekeeping(context: Context) -> list[Json]:
@@ -101,3 +118,7 @@ def _remind(context: Context, offers: Offers, due: reminders.Due) -> Reply:
 
 def _new_id() -> str:
     return str(uuid4())
+
+
+def _new_status_id() -> str:
+    return STATUS_ID_PREFIX + _new_id()

@@ -9,7 +9,9 @@ from dsh_ebb.domain.facts import HostFacts
 from dsh_ebb.domain.model import Frozen, Json
 from dsh_ebb.views.language import Language
 
-PROTOCOL_VERSION = 1
+PROTOCOL_VERSION = 2
+QUIET_OPS = ("step", "stopping")
+"""The requests that the shim leaves out during a quiet spell."""
 
 
 class Events(Frozen):
@@ -65,6 +67,12 @@ class ToolCall(SessionRequest):
     arguments: Any = None
 
 
+class Opened(SessionRequest):
+    """The session was created, resumed or forked."""
+
+    op: Literal["opened"]
+
+
 class BeforeStep(SessionRequest):
     op: Literal["step"]
 
@@ -74,11 +82,20 @@ class TurnStopping(SessionRequest):
 
 
 class RequestFailed(SessionRequest):
+    """A model request failed, and the host has not yet tried to recover."""
+
     op: Literal["failure"]
     code: str = ""
 
 
-AboutSession = Command | ToolCall | BeforeStep | TurnStopping | RequestFailed
+class RequestAbandoned(SessionRequest):
+    """Nothing retries the failed request, so the turn is about to end with its error."""
+
+    op: Literal["abandoned"]
+    code: str = ""
+
+
+AboutSession = Command | ToolCall | Opened | BeforeStep | TurnStopping | RequestFailed | RequestAbandoned
 Request = Events | Close | Hello | CheckConfig | AboutSession
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="op")])
 
@@ -93,12 +110,16 @@ class Reply(Frozen):
     again: bool = False
     """Ask again once the batch is in the log."""
     prompts: list[Json] = Field(default_factory=list)
-    """Prompts that a crash kept from the model, to go in front of this step's input."""
+    """Prompts that a crash kept from the model, to go into the inbox or in front of this step's input."""
+    withdrawn: list[str] = Field(default_factory=list)
+    """The ids of such prompts that are back in the inbox and must not go out after all."""
     reminder: Json | None = None
     """A message to add to this step or, when the turn is stopping, to wake the model with."""
     quiet: Json | None = None
     """Within these bounds, steps and turn ends need not ask."""
     retry: bool = False
+    summarise_before: int = 0
+    """Have the host summarise all but this many of the newest messages, and retry."""
     disarm: bool = False
 
     def to_wire(self) -> Json:

@@ -22,7 +22,9 @@ from dsh_ebb.engine.protocol import (
     Command,
     Events,
     Hello,
+    Opened,
     Reply,
+    RequestAbandoned,
     RequestFailed,
     ToolCall,
     TurnStopping,
@@ -98,20 +100,24 @@ class Engine:
             reply = _route(context, request)
         except Exception as error:
             reply = Reply(error=True, text=_explain(error))
-        if isinstance(request, BeforeStep) and (prompts := hooks.stranded_prompts(context)):
+        if isinstance(request, Opened | BeforeStep):
             # With every answer, even a failure: the step goes ahead whatever becomes of our writes.
-            return reply.model_copy(update={"prompts": prompts})
+            return hooks.with_stranded_prompts(context, reply)
         return reply
 
 
 def _route(context: Context, request: AboutSession) -> Reply:
     match request:
+        case Opened():
+            return Reply()
         case BeforeStep():
             return hooks.before_step(context)
         case TurnStopping():
             return hooks.turn_stopping(context)
         case RequestFailed():
             return hooks.request_failed(context, request.code)
+        case RequestAbandoned():
+            return hooks.request_abandoned(context, request.code)
         case ToolCall():
             return run_tool(context, request)
         case Command():

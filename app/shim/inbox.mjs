@@ -1,23 +1,61 @@
-// Input that has left the inbox, for a step that then failed before it reached the conversation.
+// DSH takes input out of its inbox before our pre-step runs, and drops that input if the step does not start.
+// So when our part of the step is what a stop or a failure catches, we put the input back.
+import manifest from './manifest.json' with { type: 'json' }
 
-/** @import { Agent, Message } from './types.js' */
+/** @import { Agent, Message, Reply } from './types.js' */
 
-/** @type {WeakMap<Agent, Set<string>>} */
-const suspects = new WeakMap()
+/** @param {Message} message */
+const isOurs = ({ id }) => id.startsWith(manifest.statusIdPrefix)
+
+/** @param {Agent} agent */
+const queued = ({ inbox }) => [...inbox.nextStep, ...inbox.nextTurn]
 
 /**
- * Puts the input back, ahead of anything newer. Unless a stop or a failed save explains the failure, a
- * message may be its cause, and would fail every later turn: it then gets one more try.
- * @param {Agent} agent @param {Message[]} messages @param {boolean} blameless
+ * Runs `work` while a step's input is out of the inbox. If it throws, the input goes back, unless the user has
+ * discarded the inbox meanwhile.
+ * @template T @param {Agent} agent @param {Message[]} messages @param {() => Promise<T>} work
  */
-export function handBack(agent, messages, blameless) {
+export async function holdingInput(agent, messages, work) {
   const { inbox } = agent
-  const skipped = new Set([...inbox.nextStep, ...inbox.nextTurn].map(({ id }) => id))
-  if (!blameless) {
-    for (const id of suspects.get(agent) ?? []) skipped.add(id)
-    suspects.set(agent, new Set(messages.map(({ id }) => id)))
+  const { clear } = inbox
+  let isDiscarded = false
+  // A stop and a discarding cancel abort alike, and clearing an empty inbox logs nothing. Only this call tells them apart.
+  inbox.clear = () => {
+    isDiscarded = true
+    clear.call(inbox)
   }
-  // A goal issues each round afresh, and blocks the turn in which it finds an old one.
-  const kept = messages.filter(({ id, source }) => !skipped.has(id) && !(source.kind === 'goal' && source.round))
-  for (const message of kept.reverse()) inbox.prepend('next-step', message)
+  try {
+    return await work()
+  } catch (error) {
+    if (!isDiscarded) putBack(agent, messages)
+    throw error
+  } finally {
+    inbox.clear = clear
+  }
+}
+
+/** Queues input for the next step, ahead of anything newer. @param {Agent} agent @param {Message[]} messages */
+export function putBack(agent, messages) {
+  const present = new Set(queued(agent).map(({ id }) => id))
+  // Reminders and a goal's rounds are issued afresh, and a goal blocks the turn in which it finds an old round.
+  const isReissued = (/** @type {Message} */ message) => isOurs(message) || (message.source.kind === 'goal' && message.source.round)
+  for (const message of messages.toReversed())
+    if (!present.has(message.id) && !isReissued(message)) agent.inbox.prepend('next-step', message)
+}
+
+/** A wake-up is for the moment at which it was sent, and not for after a stop, a crash or a fork. @param {Agent} agent */
+export function withdrawReminders(agent) {
+  for (const { id } of queued(agent).filter(isOurs)) agent.inbox.remove(id)
+}
+
+/** Does what the engine decided about prompts that a crash stranded, in an idle agent's inbox. @param {Agent} agent @param {Reply} reply */
+export function mendInbox(agent, { prompts = [], withdrawn = [] }) {
+  for (const id of withdrawn) agent.inbox.remove(id)
+  putBack(agent, prompts)
+}
+
+/** The same for a step's input, in place, since DSH reads this very list. @param {Message[]} messages @param {Reply} reply */
+export function mendInput(messages, { prompts = [], withdrawn = [] }) {
+  const skipped = new Set([...withdrawn, ...prompts.map(({ id }) => id)])
+  messages.splice(0, messages.length, ...prompts, ...messages.filter(({ id }) => !skipped.has(id)))
 }

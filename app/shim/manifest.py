@@ -2,11 +2,12 @@
 
 import json
 
+from dsh_ebb.domain.inbox import STATUS_ID_PREFIX
 from dsh_ebb.domain.log.events import EVENT_TYPES, RECORD_PREFIX, Usage
 from dsh_ebb.domain.model import Json
 from dsh_ebb.domain.quiet import LOUD_TYPES
 from dsh_ebb.domain.settings import setting_schemas
-from dsh_ebb.engine.protocol import PROTOCOL_VERSION
+from dsh_ebb.engine.protocol import PROTOCOL_VERSION, QUIET_OPS
 from dsh_ebb.engine.tool_specs import PROMPT, TOOLS, tool_schema
 from dsh_ebb.shim.card import build_card
 from dsh_ebb.views.config_faults import allowed_values
@@ -38,6 +39,10 @@ PHRASES = {
         "zh": "dsh-ebb 引擎不可用：{cause}。对话不受影响。"
         "请运行 `dsh-ebb doctor`，或重新运行 `dsh-ebb install` 后重启 DSH。",
     },
+    "closing": {
+        "en": "This session is closing. Open it again and repeat the command.",
+        "zh": "此会话正在关闭。请重新打开后再执行该命令。",
+    },
     "unsaved": {
         "en": "DSH could not save this session: {cause}. Check the disk and the session folder's "
         "permissions, then try again. Model requests wait until a save succeeds; your prompts are kept.",
@@ -61,6 +66,8 @@ def build_manifest() -> Json:
         "protocol": PROTOCOL_VERSION,
         "eventTypes": [*EVENT_TYPES, RECORD_PREFIX],
         "loudTypes": list(LOUD_TYPES),
+        "quietOps": list(QUIET_OPS),
+        "statusIdPrefix": STATUS_ID_PREFIX,
         "usageFields": list(Usage().to_json()),
         "commands": COMMANDS,
         "tools": [

@@ -4,6 +4,7 @@ export interface Session {
   header: { version: number; origin?: string }
   /** The seq that the next event will get. */
   seq: number
+  surface: { nodes: number[] }
   eventAt(seq: number): any
   append(type: string, data: unknown, surface: object): unknown
 }
@@ -16,8 +17,20 @@ export interface Message {
 export interface Agent {
   session: Session
   runMaintenance<T>(job: () => Promise<T>): Promise<T>
-  inbox: { nextStep: Message[]; nextTurn: Message[]; prepend(target: 'next-step', message: Message): void }
+  status: 'idle' | 'running'
+  inbox: {
+    nextStep: Message[]
+    nextTurn: Message[]
+    prepend(target: 'next-step', message: Message): void
+    remove(id: string): boolean
+    clear(): void
+  }
   followup(message: object): void
+}
+
+export interface Hook {
+  agent: Agent
+  signal: AbortSignal
 }
 
 export interface Tool {
@@ -49,6 +62,11 @@ export interface Quiet {
   usage: number
 }
 
+export interface Request {
+  op: string
+  [field: string]: unknown
+}
+
 export interface Reply {
   seq: number
   protocol?: number
@@ -58,9 +76,20 @@ export interface Reply {
   writes?: Write[]
   onUnsaved?: Write[]
   again?: boolean
-  prompts?: object[]
+  prompts?: Message[]
+  withdrawn?: string[]
   reminder?: object
   quiet?: Quiet
   retry?: boolean
+  summariseBefore?: number
   disarm?: boolean
+}
+
+/** How the hooks reach the engine and the log. */
+export interface Link {
+  /** Asks, and appends nothing. */
+  ask(agent: Agent, request: Request): Promise<Reply>
+  /** Asks inside a turn, appends and saves. A broken engine gives an empty reply; only a failed save throws. */
+  consult(hook: Hook, request: Request, onRound?: (reply: Reply) => void): Promise<Partial<Reply>>
+  writer: { isFailing(session: Session): Promise<boolean> }
 }

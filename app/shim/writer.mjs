@@ -1,6 +1,9 @@
 // Appends the engine's batches to a session and tracks which sessions are not known to be saved.
+import { setTimeout as sleep } from 'node:timers/promises'
 
 /** @import { Reply, Session, Write } from './types.js' */
+
+const RETRY_MS = 50
 
 export class UnsavedError extends Error {}
 
@@ -10,6 +13,7 @@ export const causeOf = error => (error instanceof Error ? error.message : String
 export class Writer {
   /** @type {Set<Session>} */
   unsaved = new Set()
+  isUnloaded = false
   #sessions
   #appendRecord
 
@@ -24,9 +28,9 @@ export class Writer {
 
   /**
    * Appends a batch with no pause in it. If an append throws, closes what the batch had opened.
-   * @param {Session} session @param {Reply} reply @returns {Reply} the reply that now holds
+   * @param {Session} session @param {Reply} reply @returns {Promise<Reply>} the reply that now holds
    */
-  append(session, reply) {
+  async append(session, reply) {
     this.unsaved.add(session)
     let onThrow
     try {
@@ -36,7 +40,7 @@ export class Writer {
       }
       return reply
     } catch (error) {
-      this.#close(session, onThrow?.writes ?? [])
+      await this.#close(session, onThrow?.writes ?? [])
       return { seq: reply.seq, error: true, text: `${onThrow?.text} (${causeOf(error)})` }
     }
   }
@@ -47,7 +51,7 @@ export class Writer {
       if (!(await this.#sessions.flush(session))) throw new Error('no storage took the events')
       this.unsaved.delete(session)
     } catch (error) {
-      this.#close(session, onUnsaved)
+      await this.#close(session, onUnsaved)
       throw new UnsavedError(causeOf(error))
     }
   }
@@ -57,12 +61,26 @@ export class Writer {
     return this.unsaved.has(session) || this.save(session).then(() => false, () => true)
   }
 
-  /** @param {Session} session @param {Write[]} writes */
-  #close(session, writes) {
+  /**
+   * DSH never reopens a log in which a turn ends inside a compaction, so that closer is retried, even after a
+   * stop, and the turn waits. Whatever else stays open, the engine finds before the next step.
+   * @param {Session} session @param {Write[]} writes
+   */
+  async #close(session, writes) {
+    for (const write of writes)
+      while (!this.#tryToAppend(session, write)) {
+        if (write.type !== 'compaction/end' || this.isUnloaded) return
+        await sleep(RETRY_MS)
+      }
+  }
+
+  /** @param {Session} session @param {Write} write */
+  #tryToAppend(session, write) {
     try {
-      for (const write of writes) this.#appendOne(session, write)
+      this.#appendOne(session, write)
+      return true
     } catch {
-      // The first error is the one to report. The engine finds what is still open before the next step.
+      return false // The error that made a closer necessary is the one to report.
     }
   }
 

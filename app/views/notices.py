@@ -81,6 +81,6 @@ def overflow_notice(repeated: bool) -> str:
         "It has now happened in two turns running, so automatic continuation is stopped. "
         "The user can run /shake deep or /compact, lower maxTokens, or choose a model with a larger window."
         if repeated
-        else "DSH may recover by itself. If not, the user can run /shake deep."
+        else "If it happens again, the user can run /shake deep."
     )
     return f"{_SPEAKER}\nThe last request did not fit the model's context window. {advice}\n[End of status]"

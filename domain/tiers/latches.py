@@ -58,6 +58,5 @@ class Latches:
     woken: bool = False
     """This turn was started by a reminder, and the user has not spoken in it."""
     overflows: int = 0
-    overflowed_turn: int = 0
     skipped: list[int] = field(default_factory=list)
     """The seqs of records that could not be read."""

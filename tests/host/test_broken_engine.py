@@ -2,20 +2,17 @@
 
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
+import psutil
 import pytest
 
 from dsh_ebb.testbed import Reply, emit
-from tests.support.lab import calling
+from tests.support.lab import calling, interpreter
 from tests.support.stories import OUTPUTS, bulky
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in interpreters are shell scripts")
-
-
-def interpreter(path, body=f'exec "{sys.executable}" "$@"'):
-    path.write_text(f"#!/bin/sh\n{body}\n")
-    path.chmod(0o755)
-    return path
 
 
 def test_a_killed_engine_is_replaced_unnoticed(lab):
@@ -39,6 +36,54 @@ def test_a_hung_engine_is_replaced_after_its_deadline(lab):
     assert "Still there?" in request.text
     assert OUTPUTS[0] in request.text
     engine.wait(10)
+    assert OUTPUTS[0] not in chat.say().text
+
+
+def test_a_slow_session_holds_up_no_other_and_itself_waits_twice(start, tmp_path):
+    slow_engine, waits = Path(__file__).parents[1] / "support" / "slow_engine.py", tmp_path / "waits"
+    lab = start(python=interpreter(tmp_path / "python", f'exec "{sys.executable}" "{slow_engine}" "{waits}"'))
+    slow, other = lab.chat(bulky()), lab.chat(bulky())
+    lab.host.deny_tools("compress", session=slow.id)
+    slow.command("/shake")  # While it is pending, every step asks the engine.
+    waits.mkdir()
+
+    def await_waits(count):
+        deadline = time.monotonic() + 30
+        while len(list(waits.iterdir())) < count:
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+
+    with ThreadPoolExecutor() as pool:
+        for count in (1, 2):
+            turn = pool.submit(slow.say)
+            await_waits(count)
+            assert other.tool("context_map")
+            assert not turn.done()
+            turn.result()
+
+    for _ in range(3):
+        slow.say()
+    # The third attempt ran in the background. Had a turn waited for it, its engine would be gone.
+    await_waits(3)
+    assert sum(psutil.pid_exists(int(wait.name)) for wait in waits.iterdir()) == 1
+    assert OUTPUTS[0] not in other.shake().text
+
+
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_NOFILE"), reason="needs a limit on a running process")
+def test_a_turn_completes_when_no_file_descriptors_are_left_for_a_new_engine(lab):
+    chat = lab.chat(bulky())
+    chat.say()
+    chat.command("/shake")
+    [engine], host = lab.engines(), psutil.Process(lab.host.pid)
+    engine.kill()
+    engine.wait(10)
+    limits = host.rlimit(psutil.RLIMIT_NOFILE)
+    taken = {int(link.name) for link in Path(f"/proc/{host.pid}/fd").iterdir()}
+    free = [number for number in range(max(taken) + 6) if number not in taken]
+    host.rlimit(psutil.RLIMIT_NOFILE, (free[4], limits[1]))
+
+    assert OUTPUTS[0] in chat.say().text
+    host.rlimit(psutil.RLIMIT_NOFILE, limits)
     assert OUTPUTS[0] not in chat.say().text
 
 

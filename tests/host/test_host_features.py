@@ -18,7 +18,7 @@ from tests.support.tiers import compress, key, layout
 GROWTH = {"notice": {"growthTokens": 5000}}
 
 
-def test_a_prompt_that_the_host_refuses_does_not_fail_every_later_turn(start):
+def test_a_prompt_that_the_host_refuses_fails_no_later_turn(start):
     references = plugin_row("session-reference", "@deepseek-ai/dsh-session-reference")
     lab = start(profile="sdk", patches=[references])
     # Loaded last, our hook encloses the one that refuses.
@@ -27,8 +27,7 @@ def test_a_prompt_that_the_host_refuses_does_not_fail_every_later_turn(start):
     chat = lab.chat(turns(1))
 
     assert chat.try_to_say("See dsh-session:nonsense").finish_reason == "error"
-    chat.try_to_say("Never mind.")
-    request = chat.say()
+    request = chat.say("Never mind.")
     assert request.text.count("Never mind.") == 1
     assert "nonsense" not in request.text
 

@@ -49,23 +49,28 @@ def test_requests_wait_for_a_save_and_every_prompt_arrives_once(start, profile):
 
 def test_a_prompt_outlives_the_hosts_own_failed_save(start):
     chat = start(profile="sdk").chat(bulky())
-    chat.fault("failFlush", times=1)
+    chat.fault("failFlush")
     assert chat.try_to_say("Keep me.").finish_reason == "error"
+    chat.fault("clearFaults")
     assert chat.say().text.count("Keep me.") == 1
 
 
-def test_stopping_during_a_shake_sends_no_request_and_keeps_the_prompt(lab):
+@pytest.mark.parametrize("discards", [False, True], ids=["a stop", "a discarding cancel"])
+def test_a_cancel_during_a_shake_sends_no_request_and_treats_the_prompt_as_queued(lab, discards):
     chat = lab.chat(bulky())
     chat.command("/shake")
     chat.fault("holdFlush")
     with ThreadPoolExecutor() as pool:
         turn = pool.submit(chat.try_to_say, "Keep me.")
         chat.fault("awaitHeldFlush")
-        lab.host.abort(chat.id)
+        if discards:
+            chat.fault("discard")
+        else:
+            lab.host.abort(chat.id)
         chat.fault("releaseFlush")
         assert turn.result().finish_reason == "aborted"
     assert chat.requests == []
-    assert chat.say().text.count("Keep me.") == 1
+    assert chat.say().text.count("Keep me.") == (0 if discards else 1)
 
 
 def test_a_prompt_sent_during_the_command_waits_for_it(lab):

@@ -26,7 +26,7 @@ class Move:
     say: str = ""
     think: str = ""
     host: str = ""
-    """`prune` or `compact` before the step, or an `overflow` of its request."""
+    """`prune` or `compact` before the step, an `overflow` of its request, or `overflows` of retries too."""
 
 
 def ours(tool, **arguments):
@@ -99,30 +99,33 @@ class Agent:
         log.add("step/start", log.at | {"step": log.step_number + 1})
         if not log.oracle.surface:
             log.system_prompt()
+        claimed = [message for message in claimed if message["id"] not in reply.get("withdrawn", ())]
         for message in filter(None, [*reply.get("prompts", ()), *claimed, reply.get("reminder")]):
             log.add("user/message", message, surfaceOp="append")
-        if accepted := self._request(log, move.host == "overflow"):
+        if accepted := self._request(log, move.host):
             self._answer(log, move)
         log.add("step/end", log.at)
         return accepted
 
-    def _request(self, log, overflows):
+    def _request(self, log, trouble):
         if not any(row["type"] == "request/context" for row in log.rows):
             tools = [{"name": name, "description": "", "parameters": {}} for name in OUR_TOOLS]
             header = {"config": ROUTE | {"maxTokens": MAX_TOKENS}, "tools": tools}
             log.add("request/header", {"header": header, "reason": "initial"})
             log.add("request/context", ROUTE | {"contextWindow": self.window})
-        compacted = False
+        compacted, overflows = False, trouble in ("overflow", "overflows")
         for _ in range(10):
             assert not log.oracle.unpaired()
             if not overflows and log.oracle.tokens <= self.window:
                 return True
-            overflows = False
-            if not self.shim.exchange(log, op="failure", code=OVERFLOW).get("retry"):
+            overflows = trouble == "overflows"
+            reply = self.shim.exchange(log, op="failure", code=OVERFLOW)
+            if not reply.get("retry"):
                 if compacted:
+                    self.shim.exchange(log, op="abandoned", code=OVERFLOW)
                     return False
                 log.prune()
-                log.compact(keep=2)
+                log.compact(keep=reply.get("summariseBefore", 2))
                 compacted = True
         raise AssertionError("an overflow is retried without end")
 

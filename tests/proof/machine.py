@@ -67,7 +67,10 @@ class Histories(RuleBasedStateMachine):
         self._turn([WORK[name] for name in names], throws, ending, compressing() if obeys else ())
 
     @rule(
-        steps=st.integers(2, 7), last=st.sampled_from(["overflow", "pruned"]), throws=throws, ending=endings
+        steps=st.integers(2, 7),
+        last=st.sampled_from(["overflow", "overflows", "pruned"]),
+        throws=throws,
+        ending=endings,
     )
     def long_turn(self, steps, last, throws, ending):
         self._turn([*[WORK["talkative"]] * steps, WORK[last]], throws, ending)

@@ -34,6 +34,7 @@ WORK = {
     "pruned": Move((BIG,), host="prune"),
     "compacted": Move((BIG,), host="compact"),
     "overflow": Move((Use("small"),), host="overflow"),
+    "overflows": Move((Use("small"),), host="overflows"),
     "code": Move(say=CODE),
 }
 

@@ -6,6 +6,7 @@ from itertools import count
 
 from dsh_ebb.domain.log.events import Usage
 from dsh_ebb.domain.quiet import LOUD_TYPES
+from dsh_ebb.engine.protocol import QUIET_OPS
 from dsh_ebb.engine.service import Engine
 from dsh_ebb.testbed.wire import compact
 
@@ -46,7 +47,7 @@ class Shim:
     def ask(self, log, **request):
         about = {"id": 1, "session": self.key_of(log), "seq": len(log.rows)}
         reply = self._send(request | about | {"config": self.config, "facts": self.facts})
-        if request["op"] in ("step", "stopping") and self._is_quiet(log):
+        if request["op"] in QUIET_OPS and self._is_quiet(log):
             assert set(reply) <= {"id", "quiet"}, "the real shim would not have asked"
         else:
             self._spells[log] = reply.get("quiet"), len(log.rows), json.dumps([self.config, self.facts])

@@ -2,7 +2,7 @@
 // Faults are keyed by session id, so they outlast a reopen. They end with `clearFaults` or the process.
 
 export const name = 'testbed-faults'
-export const inject = ['loader', 'sessions', 'testbedVerbs', 'tools']
+export const inject = ['agents', 'loader', 'sessions', 'testbedVerbs', 'tools']
 
 /** @typedef {{skip: number, times: number}} Countdown */
 
@@ -82,6 +82,34 @@ export async function apply(ctx) {
     },
 
     releaseFlush: ({ session }) => release(session),
+
+    /** Cancel as ACP does, which also empties the inbox. */
+    discard: ({ session }) => void ctx.agents.get(session).cancel({ kind: 'user' }),
+
+    /** Offer an empty service, as an app does to announce itself. */
+    provide: ({ service }) => void ctx.provide(service, {}),
+
+    /** The texts that wait in the inbox. */
+    queued({ session }) {
+      const { nextStep, nextTurn } = ctx.agents.get(session).inbox
+      return [...nextStep, ...nextTurn].map((message) => message.content[0].text)
+    },
+
+    /** Make a method of the agent throw as it does on later hosts during shutdown. */
+    refuseAsClosed({ session, method }) {
+      ctx.agents.get(session)[method] = () => {
+        throw Object.assign(new Error('the agent is closed'), { name: 'AgentClosedError' })
+      }
+    },
+
+    /** Press stop as the next wake-up is queued, or as the turn that it starts takes it. */
+    stopWakeUp({ at }) {
+      const withdraw = ctx.on(`agent/inbox/${at}`, (/** @type {any} */ { agent, message }) => {
+        if (message.source.kind !== 'cordis-host-runner') return
+        withdraw()
+        agent.cancel({ kind: 'user' }, { keepInbox: true })
+      })
+    },
 
     clearFaults({ session }) {
       flushFaults.delete(session)

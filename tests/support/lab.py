@@ -1,7 +1,8 @@
 """The real host with the plugin loaded, and a session in it as a user would see it."""
 
 import json
-from contextlib import ExitStack
+import sys
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import psutil
@@ -17,6 +18,22 @@ OUR_WRITES = [RECORDS, "compaction/", "tool/result", "user/message"]
 
 def calling(tool, **arguments):
     return Reply(calls=[Call(tool, arguments)])
+
+
+def interpreter(path, body=f'exec "{sys.executable}" "$@"'):
+    """A shell script that stands in for the engine's Python."""
+    path.write_text(f"#!/bin/sh\n{body}\n")
+    path.chmod(0o755)
+    return path
+
+
+def engines_of(host):
+    engines = []
+    for child in psutil.Process(host.pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if child.status() != psutil.STATUS_ZOMBIE and "dsh_ebb.engine" in child.cmdline():
+                engines.append(child)
+    return engines
 
 
 class Lab:
@@ -55,9 +72,7 @@ class Lab:
         self.host.restart()
 
     def engines(self):
-        children = psutil.Process(self.host.pid).children(recursive=True)
-        alive = [child for child in children if child.status() != psutil.STATUS_ZOMBIE]
-        return [child for child in alive if "dsh_ebb.engine" in child.cmdline()]
+        return engines_of(self.host)
 
     def close(self):
         with self._exits:
@@ -130,6 +145,9 @@ class Chat:
 
     def fault(self, verb, **options):
         self.host.verb(verb, session=self.id, **options)
+
+    def queued(self):
+        return self.host.verb("queued", session=self.id)
 
     def stored(self):
         self.host.flush(self.id)

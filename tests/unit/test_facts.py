@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_ebb.domain.facts import HostCompaction
+from dsh_ebb.domain.facts import HostCompaction, HostFacts
 
 ROUTE = {"provider": "p", "model": "m"}
 
@@ -21,3 +21,20 @@ ROUTE = {"provider": "p", "model": "m"}
 )
 def test_the_hosts_threshold_counts_only_where_the_host_would_act(config, window, threshold):
     assert HostCompaction.model_validate(config).threshold("p", "m", window, 8000) == threshold
+
+
+@pytest.mark.parametrize("value", [None, "high", [], {"a": 1}])
+def test_a_fact_that_cannot_be_read_counts_as_absent(value):
+    policies = [ROUTE | {"headroomTokens": value}]
+    compaction = {"thresholdRatio": value, "headroomTokens": 0, "modelPolicies": policies, "novel": 1}
+    facts = HostFacts.model_validate({"canRead": value, "compaction": compaction})
+    assert facts.can_read
+    assert facts.compaction.threshold("p", "m", 128_000, 8000) == 102_400
+
+
+def test_a_log_format_that_cannot_be_read_is_not_taken_for_ours():
+    assert HostFacts.model_validate({"logFormat": "next"}).log_format != HostFacts().log_format
+
+
+def test_a_side_session_is_not_woken():
+    assert not HostFacts(is_side=True).may_wake

@@ -1,0 +1,24 @@
+// What only the running host knows, for the engine to decide on (see `domain/facts.py`).
+
+/** @import { Agent, Context } from './types.js' */
+
+/** A service as this agent has it: from its preset, if that brings one. @param {Context} ctx @param {Agent} agent @param {string} name */
+export const serviceFor = (ctx, agent, name) => ctx.get('agentPresets')?.serviceFor(agent, name) ?? ctx.get(name)
+
+/**
+ * @param {Context} ctx @param {Agent} agent
+ * @param {boolean} [isSdkScripted] whether an SDK program waits for the last answer; by default, any does
+ */
+export function factsOf(ctx, agent, isSdkScripted = ctx.get('sdkAppStartup') !== undefined) {
+  const { version, origin } = agent.session.header
+  return {
+    logFormat: version,
+    hasPersistence: ctx.get('sessionPersistence') !== undefined,
+    isSubagent: origin === 'subagent',
+    isSide: origin === 'side',
+    isScripted: isSdkScripted || ['headlessStartup', 'acpAppStartup'].some(name => ctx.get(name) !== undefined),
+    canRead: ctx.tools.get('shake_read', agent) !== undefined,
+    canCompress: ctx.tools.get('compress', agent) !== undefined,
+    compaction: serviceFor(ctx, agent, 'compaction')?.config ?? null,
+  }
+}

@@ -1,0 +1,201 @@
+// One life of the Python engine as a child process: starting it, feeding it events and asking it.
+import { spawn } from 'node:child_process'
+import { existsSync, readFileSync } from 'node:fs'
+import { homedir } from 'node:os'
+import { createInterface } from 'node:readline'
+import manifest from './manifest.json' with { type: 'json' }
+
+/** @import { Reply, Session } from './types.js' */
+/** @typedef {{ key: number, seq: number, idle: NodeJS.Timeout }} Cursor */
+/** @typedef {{ session?: Session, spentMs: number, resolve(reply: Reply): void, reject(error: Error): void }} Waiter */
+
+const DEADLINE_MS = 10_000
+// How long one session's request may keep the other sessions waiting.
+const SHARE_MS = 1000
+const TICK_MS = 250
+const IDLE_SESSION_MS = 30 * 60_000
+// Small enough that Python parses one chunk while Node serialises the next.
+const CHUNK_CHARS = 60_000
+
+export class DeadlineError extends Error {
+  /** @param {Session} [session] the one that the engine was working for, if it had got that far */
+  constructor(session) {
+    super(`it did not answer within ${DEADLINE_MS / 1000} s`)
+    this.session = session
+  }
+}
+
+/** The process was left to a slower session, so the request should go to another. */
+export class DisplacedError extends Error {}
+
+function spawnEngine() {
+  const record = new URL('./engine.json', import.meta.url)
+  const child = existsSync(record)
+    ? spawn(JSON.parse(readFileSync(record, 'utf8')).python, ['-I', '-X', 'utf8', '-m', 'dsh_ebb.engine'], { windowsHide: true })
+    // Windows looks for a bare name in the working directory first, so that must not be a workspace.
+    : spawn('dsh-ebb', ['engine'], { windowsHide: true, cwd: homedir() })
+  if (child.stdin) return child
+  // Out of file descriptors, Node gives a child without pipes. Its error comes later, and would end DSH if unheard.
+  child.on('error', () => {})
+  throw new Error('too many files are open')
+}
+
+/** An event less the bulk that the engine never reads. @param {any} event */
+function slim(event) {
+  if (!manifest.eventTypes.some(type => event.type.startsWith(type))) return { ...event, data: {} }
+  const repeated = event.type === 'tool/call' && { arguments: undefined }
+  return { ...event, data: { ...event.data, stream: undefined, meta: undefined, ...repeated } }
+}
+
+/** The next events as one line, which moves the cursor. @param {Session} session @param {Cursor} cursor */
+function nextChunk(session, cursor) {
+  const events = []
+  for (let size = 0; cursor.seq < session.seq && size < CHUNK_CHARS; size += events[events.length - 1].length)
+    events.push(JSON.stringify(slim(session.eventAt(cursor.seq++))))
+  return events.length ? `{"op":"events","session":${cursor.key},"events":[${events.join()}]}\n` : ''
+}
+
+/** Its cursors die with it, so the next process replays from the start. */
+export class EngineProcess {
+  /** @type {Error | undefined} */
+  failure
+  /** @type {Session | undefined} The one session that it serves, if it is not shared. */
+  owner
+  #child = spawnEngine()
+  #lastId = 0
+  #stderr = ''
+  /** @type {Map<number, Waiter>} The engine answers in order, so it is working on the first. */
+  #waiting = new Map()
+  /** @type {Map<Session, Cursor>} */
+  #cursors = new Map()
+  #clock = setInterval(() => this.#tick(), TICK_MS).unref()
+  #onSlow
+
+  /**
+   * @param {Session | undefined} owner
+   * @param {(session: Session) => void} onSlow hears of a session that took a shared process over by being slow
+   */
+  constructor(owner, onSlow) {
+    this.owner = owner
+    this.#onSlow = onSlow
+    this.#child.on('error', error => this.stop(error))
+    this.#child.on('close', (code, signal) =>
+      this.stop(new Error(this.#stderr.trim().split('\n').at(-1) || `it exited (${signal ?? code})`)))
+    this.#child.stdin.on('error', () => {}) // `close` follows, and knows the cause.
+    this.#child.stderr.on('data', chunk => (this.#stderr = (this.#stderr + chunk).slice(-500)))
+    createInterface(this.#child.stdout).on('line', line => {
+      try {
+        const reply = JSON.parse(line)
+        this.#waiting.get(reply.id)?.resolve(reply)
+        this.#waiting.delete(reply.id)
+      } catch {
+        this.stop(new Error('it wrote something that is not JSON'))
+      }
+    })
+    this.ready = this.ask({ op: 'hello' }).then(({ protocol }) => {
+      if (protocol === manifest.protocol) return
+      throw this.stop(new Error(`it speaks protocol ${protocol}, and the plugin ${manifest.protocol}`))
+    })
+    this.ready.catch(() => {}) // Whoever needs the engine next is told.
+  }
+
+  /** @param {Error} cause */
+  stop(cause) {
+    this.failure ??= cause
+    clearInterval(this.#clock)
+    if (this.#child.pid) this.#child.kill('SIGKILL')
+    this.#child.stdin.destroy()
+    for (const { reject } of this.#waiting.values()) reject(this.failure)
+    for (const { idle } of this.#cursors.values()) clearTimeout(idle)
+    this.#waiting.clear()
+    this.#cursors.clear()
+    return this.failure
+  }
+
+  /**
+   * @param {object} request @param {Session} [session] whose work it is
+   * @param {string} [before] lines for the same write @returns {Promise<Reply>}
+   */
+  ask(request, session, before = '') {
+    return new Promise((resolve, reject) => {
+      if (this.failure) throw this.failure
+      const id = ++this.#lastId
+      this.#child.stdin.write(`${before}${JSON.stringify({ ...request, id })}\n`)
+      this.#waiting.set(id, { session, spentMs: 0, resolve, reject })
+    })
+  }
+
+  /**
+   * Sends the events that the engine lacks, then the request.
+   * @param {Session} session @param {object} request
+   * @returns {Promise<Reply>} with `seq`, the length of the log that it was decided on
+   */
+  async sync(session, request) {
+    await this.ready
+    const cursor = this.#cursorOf(session)
+    let chunk = nextChunk(session, cursor)
+    // Each chunk is acknowledged, so that its time counts against this session. Two are under way at once.
+    for (let previous; cursor.seq < session.seq; chunk = nextChunk(session, cursor)) {
+      const acknowledged = this.ask({ op: 'hello' }, session, chunk).catch(() => {})
+      await previous
+      previous = acknowledged
+      this.#requireServing(session)
+      if (this.#cursors.get(session) !== cursor) throw new Error('the session was closed')
+    }
+    const { key, seq } = cursor
+    return { ...(await this.ask({ ...request, session: key, seq }, session, chunk)), seq }
+  }
+
+  /** @param {Session} session */
+  forget(session) {
+    if (session === this.owner) this.stop(new Error('the session was closed'))
+    const cursor = this.#cursors.get(session)
+    if (!cursor) return
+    clearTimeout(cursor.idle)
+    this.#cursors.delete(session)
+    this.#child.stdin.write(`{"op":"close","session":${cursor.key}}\n`)
+  }
+
+  /** @param {Session} session */
+  #requireServing(session) {
+    if (this.failure) throw this.failure
+    if (this.owner && this.owner !== session) throw new DisplacedError()
+  }
+
+  /** @param {Session} session */
+  #cursorOf(session) {
+    this.#requireServing(session)
+    const cursor = this.#cursors.get(session) ?? {
+      key: ++this.#lastId,
+      seq: 0,
+      idle: setTimeout(() => this.forget(session), IDLE_SESSION_MS).unref(),
+    }
+    cursor.idle.refresh()
+    this.#cursors.set(session, cursor)
+    return cursor
+  }
+
+  /** Turns every other session away. @param {Session} owner */
+  #leaveTo(owner) {
+    this.owner = owner
+    this.#onSlow(owner)
+    for (const [id, { session, reject }] of this.#waiting) {
+      if (session === owner) continue
+      this.#waiting.delete(id)
+      reject(new DisplacedError())
+    }
+    for (const session of this.#cursors.keys()) if (session !== owner) this.forget(session)
+  }
+
+  /** Time counts in ticks, so that a pause of DSH or of the machine is not held against the engine. */
+  #tick() {
+    const [current, ...queued] = this.#waiting.values()
+    if (!current) return
+    const { session } = current
+    current.spentMs += TICK_MS
+    const isLate = current.spentMs > DEADLINE_MS
+    const isInTheWay = current.spentMs > SHARE_MS && queued.some(waiter => waiter.session !== session)
+    if (session && !this.owner && (isLate || isInTheWay)) this.#leaveTo(session)
+    if (isLate) this.stop(new DeadlineError(session))
+  }
+}
