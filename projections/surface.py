@@ -2,6 +2,7 @@
 
 from dsh_ebb.domain.calls import coverage_of, nested_use
 from dsh_ebb.domain.errors import UnreadableLogError
+from dsh_ebb.domain.inbox import STATUS_ID_PREFIX
 from dsh_ebb.domain.log import sources
 from dsh_ebb.domain.log.events import (
     CallBlock,
@@ -27,7 +28,6 @@ from dsh_ebb.domain.log.prices import (
     utf16_length,
 )
 from dsh_ebb.domain.log.surface import Surface
-from dsh_ebb.domain.log.writes import ID_PREFIX
 from dsh_ebb.domain.shake.placeholders import refs_in_rewrite
 from dsh_ebb.domain.text import encode
 
@@ -79,7 +79,7 @@ class SurfaceFold:
     def _identify(self, node: Node, message: Message) -> None:
         """Say what a user-role message is. Many of them do not come from the user."""
         kind = node.source_kind
-        node.is_notice = node.message_id in self._notice_ids or node.message_id.startswith(ID_PREFIX)
+        node.is_notice = node.message_id in self._notice_ids or node.message_id.startswith(STATUS_ID_PREFIX)
         node.sender = str(message.source.get("senderSessionId", ""))
         self.is_subagent |= kind == sources.AGENT_MESSAGE and self._first_prompt is None
         node.is_prompt = kind in sources.PROMPTS or (kind == sources.AGENT_MESSAGE and self.is_subagent)

@@ -10,6 +10,7 @@ from dsh_ebb.domain.model import Json
 from dsh_ebb.domain.overflow import tail_to_keep
 from dsh_ebb.domain.quiet import quiet_spell
 from dsh_ebb.domain.shake import planning
+from dsh_ebb.domain.shake.copies import calls_with_placeholders
 from dsh_ebb.domain.shake.orders import Trigger
 from dsh_ebb.domain.tiers import compress, reminders
 from dsh_ebb.domain.tiers.latches import Overflowed, ReminderSent
@@ -32,6 +33,8 @@ def before_step(context: Context) -> Reply:
     writes = _housekeeping(context) or _pending_shake(context)
     if writes or (offers.gauge.at_line and (writes := _relief(context, Trigger.LINE))):
         return Reply(writes=writes, again=True)
+    if calls := calls_with_placeholders(state):
+        return Reply(reminder=status_message(_new_status_id(), notices.copied_placeholder(calls)))
     return _remind(context, offers, reminders.before_step(offers, _new_status_id()))
 
 

@@ -7,6 +7,7 @@ from dsh_ebb.domain.log.events import EVENT_TYPES, RECORD_PREFIX, Usage
 from dsh_ebb.domain.model import Json
 from dsh_ebb.domain.quiet import LOUD_TYPES
 from dsh_ebb.domain.settings import setting_schemas
+from dsh_ebb.domain.shake.copies import PLACEHOLDER_START
 from dsh_ebb.engine.protocol import PROTOCOL_VERSION, QUIET_OPS
 from dsh_ebb.engine.tool_specs import PROMPT, TOOLS, tool_schema
 from dsh_ebb.shim.card import build_card
@@ -66,6 +67,7 @@ def build_manifest() -> Json:
         "protocol": PROTOCOL_VERSION,
         "eventTypes": [*EVENT_TYPES, RECORD_PREFIX],
         "loudTypes": list(LOUD_TYPES),
+        "loudText": PLACEHOLDER_START,
         "quietOps": list(QUIET_OPS),
         "statusIdPrefix": STATUS_ID_PREFIX,
         "usageFields": list(Usage().to_json()),

@@ -20,7 +20,9 @@ export function isQuiet(session, config) {
     const { type, data, surfaceOp } = session.eventAt(spell.seq)
     if (manifest.loudTypes.some(prefix => type.startsWith(prefix))) return false
     if (!surfaceOp) continue
-    spell.chars -= JSON.stringify(data.message ?? data).length
+    const message = JSON.stringify(data.message ?? data)
+    if (message.includes(manifest.loudText)) return false
+    spell.chars -= message.length
     const usage = manifest.usageFields.reduce((sum, field) => sum + (data.usage?.[field] ?? 0), 0)
     if (surfaceOp !== 'append' || spell.chars < 0 || usage > spell.usage) return false
   }
