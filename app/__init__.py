@@ -4,14 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from dsh_ebb.audit import Audit, audit_sessions
+    from dsh_ebb.api.report import write_report
+    from dsh_ebb.api.session import Session, open_session
     from dsh_ebb.domain.audit import AuditEntry
-    from dsh_ebb.domain.errors import EbbError, EbbWarning, RefusedError, UnreadableLogError
+    from dsh_ebb.domain.base.errors import EbbError, EbbWarning, RefusedError, UnreadableLogError
     from dsh_ebb.domain.settings import Settings
-    from dsh_ebb.listing import list_sessions
-    from dsh_ebb.report import write_report
-    from dsh_ebb.sdk import sdk_patch
-    from dsh_ebb.session import Session, open_session
+    from dsh_ebb.services.audit import Audit, audit_sessions
+    from dsh_ebb.services.listing import list_sessions
+    from dsh_ebb.setup.sdk import sdk_patch
 
 __all__ = [
     "Audit",
@@ -31,19 +31,19 @@ __all__ = [
 
 # Imported on first use: the engine and each command pay only for what they need.
 _MODULES = {
-    "Audit": "audit",
+    "Audit": "services.audit",
     "AuditEntry": "domain.audit",
-    "audit_sessions": "audit",
-    "EbbError": "domain.errors",
-    "EbbWarning": "domain.errors",
-    "RefusedError": "domain.errors",
-    "UnreadableLogError": "domain.errors",
+    "audit_sessions": "services.audit",
+    "EbbError": "domain.base.errors",
+    "EbbWarning": "domain.base.errors",
+    "RefusedError": "domain.base.errors",
+    "UnreadableLogError": "domain.base.errors",
     "Settings": "domain.settings",
-    "Session": "session",
-    "open_session": "session",
-    "list_sessions": "listing",
-    "sdk_patch": "sdk",
-    "write_report": "report",
+    "Session": "api.session",
+    "open_session": "api.session",
+    "list_sessions": "services.listing",
+    "sdk_patch": "setup.sdk",
+    "write_report": "api.report",
 }
 
 

@@ -26,12 +26,11 @@ from benchmarks.support import (
     token_count,
 )
 from dsh_ebb import audit_sessions, open_session, write_report
-from dsh_ebb.domain.log.events import MessageLogged, parse_event
-from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.infra.audit_index import CACHE_VARIABLE
-from dsh_ebb.infra.home import Home
-from dsh_ebb.infra.logfile import LogFile
-from dsh_ebb.projections.surface import node_of
+from dsh_ebb.infra.dsh.home import Home
+from dsh_ebb.infra.dsh.logfile import LogFile
+from dsh_ebb.infra.dsh.messages import node_of
 from dsh_ebb.testbed import generate
 from dsh_ebb.testbed.logs import write_log
 
@@ -110,10 +109,9 @@ def pruned_at_every_step(rows: list[Json]) -> list[Json]:
 
     for row in rows:
         if row["type"] == "step/end" and (result := pruned[-1])["type"] == "tool/result":
-            seq, event = result["seq"], parse_event(result)
-            assert isinstance(event, MessageLogged)
+            seq, tokens = result["seq"], node_of(0, result["data"]["message"]).tokens
             span = {"shadowedRange": {"start": seq, "end": seq}, "shadowedSeqs": [seq]}
-            price = span | {"shadowedTokenCount": node_of(event, 0).tokens}
+            price = span | {"shadowedTokenCount": tokens}
             add({"type": "compaction/prune", "time": row["time"], "data": price})
             message = result["data"]["message"] | {"content": [{"type": "text", "text": "[pruned]"}]}
             over = {"surfaceOp": {"op": "replace", "startSeq": seq, "endSeq": seq}, "sourceEventSeqs": [seq]}

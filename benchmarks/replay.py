@@ -4,10 +4,10 @@ from pathlib import Path
 
 from benchmarks import support
 from benchmarks.rerun import Rerun, Strategy
-from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.settings import Settings
-from dsh_ebb.infra.home import Home
-from dsh_ebb.infra.logfile import LogFile
+from dsh_ebb.infra.dsh.home import Home
+from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.testbed import generate
 
 BOUNDARIES = {"turn/start", "turn/end", "step/start", "step/end", "tool/call"}

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from enum import Enum
 from itertools import takewhile
 
-from dsh_ebb.domain.errors import EbbError
-from dsh_ebb.domain.facts import HostCompaction, HostFacts
-from dsh_ebb.domain.log.nodes import Node, total_tokens
-from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.base.errors import EbbError
+from dsh_ebb.domain.base.frozen import Json
+from dsh_ebb.domain.conversation.nodes import Node, total_tokens
+from dsh_ebb.domain.pressure.host import HostCompaction, HostFacts
 from dsh_ebb.domain.settings import MAX_PAGE, Settings
 from dsh_ebb.engine.service import Engine
 from dsh_ebb.infra.replay import Replay
@@ -52,7 +52,7 @@ class Rerun:
         self._config = {"auto": strategy is Strategy.AUTO, "notice": {"enabled": False}}
         self._engine = Engine()
         self._log: list[Json] = []
-        self._replay = Replay("rerun")
+        self._replay = Replay()
         self._state = self._replay.state
         self._previous: list[Node] = []
 
@@ -63,7 +63,7 @@ class Rerun:
             elif event["type"] == "assistant/message":
                 self._count_request()
             self._append(event)
-            if event["type"] == "system/message" and not self._state.pressure.window:
+            if event["type"] == "system/message" and not self._state.meter.window:
                 self._announce_window()
             elif event["type"] == "turn/end":
                 self._when_idle()
@@ -74,11 +74,11 @@ class Rerun:
 
     @property
     def line(self) -> int:
-        return self._state.pressure.gauge(self._state.surface.tokens, Settings(), self._facts).line or 0
+        return self._state.meter.gauge(self._state.surface.tokens, Settings(), self._facts).line or 0
 
     @property
     def host_threshold(self) -> int:
-        return self._compaction.threshold(*self._state.pressure.route, self._window, self._reserve) or 0
+        return self._compaction.threshold(*self._state.meter.route, self._window, self._reserve) or 0
 
     def read_back(self) -> tuple[int, int]:
         """The characters of the original texts that left the context, and of those that read back exactly."""

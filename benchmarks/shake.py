@@ -9,8 +9,8 @@ from statistics import median
 
 from benchmarks import support
 from benchmarks.support import QUERIES, against, command, duration, prompt, seconds, tool
-from dsh_ebb.domain.log.digests import REF
-from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.base.frozen import Json
+from dsh_ebb.domain.conversation.refs import REF
 from dsh_ebb.testbed import Host, Request
 from dsh_ebb.testbed.wire import compact
 

@@ -8,7 +8,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from dsh_ebb import sdk_patch
-from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.testbed import Host, HostError, ScriptedModel, generate
 from dsh_ebb.testbed.driver import ToolResult
 

@@ -15,8 +15,8 @@ from statistics import median
 import dsh_ebb
 from benchmarks import support
 from benchmarks.support import QUERIES, command, duration, prompt, seconds, size_label, tool
-from dsh_ebb.domain.log.digests import REF
-from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.base.frozen import Json
+from dsh_ebb.domain.conversation.refs import REF
 from dsh_ebb.testbed import Call, Host, HostError, Reply, Request
 from dsh_ebb.testbed.summariser import compress_call
 

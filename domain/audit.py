@@ -1,9 +1,14 @@
-"""The audit's vocabulary, and its rule for forks. Plain classes, so that a repeat audit starts fast."""
+"""The audit's record of one operation, and how forks are counted.
+
+These are plain classes, so that an audit that finds nothing new starts without importing pydantic.
+"""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
+
+from dsh_ebb.domain.base.times import iso_time
 
 
 class Kind(StrEnum):
@@ -27,54 +32,72 @@ class Actor(StrEnum):
 
 
 class Status(StrEnum):
-    """What one can ask for: a phase, or `pending` for either of the open ones."""
-
-    PENDING = "pending"
     SCHEDULED = "scheduled"
     EXECUTING = "executing"
     COMPLETED = "completed"
     FAILED = "failed"
     CANCELLED = "cancelled"
     INHERITED = "inherited"
+    """It was still open when this session was forked, so only the parent runs it."""
 
-    @property
-    def phases(self) -> tuple["Status", ...]:
-        return (Status.SCHEDULED, Status.EXECUTING) if self is Status.PENDING else (self,)
+
+PENDING = frozenset({Status.SCHEDULED, Status.EXECUTING})
 
 
 @dataclass(slots=True)
 class AuditEntry:
-    """An `Operation` as it is exported: with its workspace, and with times in ISO 8601, in UTC."""
+    """One operation on a context. It holds ids, times, kinds and counts, and no conversation text."""
 
-    session: str
     id: str
-    kind: str
-    status: str
-    actor: str
-    reason: str | None
-    cause: str | None
-    time: str
-    ended_time: str | None
+    kind: Kind
+    actor: Actor
+    status: Status
     seq: int
-    ended_seq: int | None
-    messages: int
-    tokens_freed: int
-    tokens_expected: int | None
-    tools: dict[str, int]
-    inherited: bool
-    workspace: str | None
+    time_ms: int
+    ended_seq: int | None = None
+    ended_ms: int | None = None
+    reason: str | None = None
+    """What set it off (`line`, `overflow`, `compress`, `command`), or the tier that it wrote."""
+    cause: str | None = None
+    """Why it failed or was cancelled."""
+    messages: int = 0
+    """How many it replaced."""
+    tokens_freed: int = 0
+    tokens_expected: int | None = None
+    tools: dict[str, int] = field(default_factory=dict)
+    """How many results of each tool it removed."""
+    inherited: bool = False
+    """It happened in a session that this one was forked from."""
+    session: str = ""
+    workspace: str | None = None
+
+    @property
+    def time(self) -> str:
+        return iso_time(self.time_ms)
+
+    @property
+    def ended_time(self) -> str | None:
+        return None if self.ended_ms is None else iso_time(self.ended_ms)
 
     @property
     def is_pending(self) -> bool:
-        return self.status in Status.PENDING.phases
+        return self.status in PENDING
 
     def to_json(self) -> dict[str, Any]:
-        return {key: getattr(self, name) for name, key in JSON_KEYS.items()}
+        return {key: getattr(self, name) for key, name in JSON_FIELDS.items()}
 
 
-JSON_KEYS = {
-    name: name.partition("_")[0] + name.partition("_")[2].title() for name in AuditEntry.__dataclass_fields__
+JSON_FIELDS = {
+    **{name: name for name in ("session", "id", "kind", "status", "actor", "reason", "cause", "time")},
+    "endedTime": "ended_time",
+    "seq": "seq",
+    "endedSeq": "ended_seq",
+    "messages": "messages",
+    "tokensFreed": "tokens_freed",
+    "tokensExpected": "tokens_expected",
+    **{name: name for name in ("tools", "inherited", "workspace")},
 }
+"""The exported columns in order, each with its attribute."""
 
 
 def counted_once(entries: Iterable[AuditEntry]) -> list[AuditEntry]:
@@ -83,7 +106,7 @@ def counted_once(entries: Iterable[AuditEntry]) -> list[AuditEntry]:
     for entry in entries:
         (copies if entry.inherited else own).append(entry)
     copies.sort(key=lambda copy: (copy.status != Status.INHERITED, copy.messages))
-    orphans = {(copy.id, copy.time): copy for copy in copies}
+    orphans = {(copy.id, copy.time_ms): copy for copy in copies}
     for entry in own:
-        orphans.pop((entry.id, entry.time), None)
+        orphans.pop((entry.id, entry.time_ms), None)
     return [*own, *orphans.values()]

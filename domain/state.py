@@ -1,26 +1,31 @@
-"""All that a replayed log tells us, apart from the shake aggregate. Decisions only read it."""
+"""All that a replayed log tells us. Projections write it, and decisions only read it."""
 
 from dataclasses import dataclass, field
 
-from dsh_ebb.domain.inbox import Inbox
-from dsh_ebb.domain.log.position import Position
-from dsh_ebb.domain.log.surface import Surface
-from dsh_ebb.domain.pressure import Pressure
+from dsh_ebb.domain.conversation.inbox import Inbox
+from dsh_ebb.domain.conversation.surface import Position, Surface
+from dsh_ebb.domain.pressure.latches import REMINDER_RECORDS, Latches
+from dsh_ebb.domain.pressure.meter import Meter
 from dsh_ebb.domain.recall.index import RecallIndex
-from dsh_ebb.domain.tiers.latches import Latches
-from dsh_ebb.domain.tiers.zones import Zones
+from dsh_ebb.domain.shake.lifecycle import SHAKE_RECORDS, Shakes
+from dsh_ebb.domain.tiers.layout import Layout
+
+RECORDS = (*SHAKE_RECORDS, *REMINDER_RECORDS)
+"""Every record that we write."""
+AGGREGATES = (Shakes,)
+"""The streams of records that have rules of their own. The store loads these, and checks writes by them."""
 
 
 @dataclass(slots=True)
 class SessionState:
     position: Position = field(default_factory=Position)
     surface: Surface = field(default_factory=Surface)
-    recall: RecallIndex = field(default_factory=RecallIndex)
-    zones: Zones = field(default_factory=Zones)
-    pressure: Pressure = field(default_factory=Pressure)
-    latches: Latches = field(default_factory=Latches)
     inbox: Inbox = field(default_factory=Inbox)
+    recall: RecallIndex = field(default_factory=RecallIndex)
+    layout: Layout = field(default_factory=Layout)
+    meter: Meter = field(default_factory=Meter)
+    latches: Latches = field(default_factory=Latches)
 
     @property
     def used(self) -> int:
-        return self.pressure.used(self.surface.tokens)
+        return self.meter.used(self.surface.tokens)

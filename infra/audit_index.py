@@ -11,23 +11,23 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from operator import attrgetter
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from blake3 import blake3
 from eventsourcing.persistence import IntegrityError, PersistenceError, Tracking
 from eventsourcing.sqlite import SQLiteCursor, SQLiteDatastore, SQLiteTrackingRecorder
 from platformdirs import user_cache_path
 
-from dsh_ebb.domain.audit import JSON_KEYS, AuditEntry
-from dsh_ebb.infra.home import Home
+from dsh_ebb.domain.audit import Actor, AuditEntry, Kind, Status
+from dsh_ebb.infra.dsh.home import Home
 
 CACHE_VARIABLE = "DSH_EBB_CACHE"
-VERSION = 1
+VERSION = 2
 """Raise it when the tables change, or what the history makes of a log."""
 
 _T = TypeVar("_T")
 _FAULTS = (OSError, sqlite3.Error, PersistenceError)
-_values = attrgetter(*JSON_KEYS)
+_values = attrgetter(*AuditEntry.__slots__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +65,7 @@ class AuditIndex:
             if row := rows.pop(_key(log), None):
                 checksum, entries = row
                 if isinstance(entries, bytes) and checksum == _checksum(stamp_of(log), entries):
-                    known[log] = [AuditEntry(*values) for values in json.loads(entries)]
+                    known[log] = [_entry(*values) for values in json.loads(entries)]
         if rows:
             self._attempt(lambda recorder: recorder.delete_logs(rows))
         return known
@@ -140,6 +140,10 @@ class _Recorder(SQLiteTrackingRecorder):
     def _delete(self, cursor: SQLiteCursor, key: str) -> None:
         cursor.execute("DELETE FROM logs WHERE log = ?", (key,))
         cursor.execute("DELETE FROM tracking WHERE application_name = ?", (key,))
+
+
+def _entry(entry_id: str, kind: str, actor: str, status: str, *rest: Any) -> AuditEntry:
+    return AuditEntry(entry_id, Kind(kind), Actor(actor), Status(status), *rest)
 
 
 def _key(log: Path) -> str:

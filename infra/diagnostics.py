@@ -6,7 +6,7 @@ from contextlib import suppress
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 
-from dsh_ebb.domain.errors import IllegalWriteError
+from dsh_ebb.domain.base.errors import IllegalWriteError
 
 _MAX_BYTES = 1_000_000
 

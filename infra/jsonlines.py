@@ -4,8 +4,8 @@ import gc
 import json
 from typing import NoReturn
 
-from dsh_ebb.domain.errors import UnreadableLogError
-from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.base.errors import UnreadableLogError
+from dsh_ebb.domain.base.frozen import Json
 
 MAX_LINE_BYTES = 64 * 2**20
 """One event of about 16 million tokens."""

@@ -1,45 +1,75 @@
-"""A session replayed from its events. Live work, previews, the CLI and the tests all use this."""
+"""A session replayed from DSH's rows, and the one way from a decision to new rows."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
-from dsh_ebb.domain.errors import UnreadableLogError
-from dsh_ebb.domain.log.events import Event, parse_event
-from dsh_ebb.domain.operations import Operation
-from dsh_ebb.domain.shake.aggregate import Shakes
-from dsh_ebb.infra.eventstore import ShakeStore
-from dsh_ebb.projections.history import History
-from dsh_ebb.projections.session import SessionFold
+from dsh_ebb.domain.audit import AuditEntry
+from dsh_ebb.domain.base.errors import UnreadableLogError
+from dsh_ebb.domain.conversation.edits import Edit
+from dsh_ebb.domain.conversation.events import Event, Recorded, Reopened
+from dsh_ebb.domain.shake.lifecycle import Shakes
+from dsh_ebb.domain.state import AGGREGATES, RECORDS
+from dsh_ebb.infra.dsh.guard import check_batch
+from dsh_ebb.infra.dsh.originals.dsh_shake import DshShakeUpcaster
+from dsh_ebb.infra.dsh.reading import Bookkeeping, RecordLogged, RowReader
+from dsh_ebb.infra.dsh.rows import Header
+from dsh_ebb.infra.dsh.writing import Write, writes_for
+from dsh_ebb.infra.store import RecordStore
+from dsh_ebb.projections.audit import AuditProjection
+from dsh_ebb.projections.session import SessionProjection
+
+
+@dataclass
+class MissingEventError(UnreadableLogError):
+    seq: int
 
 
 class Replay:
-    def __init__(self, session_id: str, rows: Iterable[Any] = ()) -> None:
-        self.id = session_id
-        self.store = ShakeStore(session_id)
-        self._fold = SessionFold()
-        self._history = History()
-        self.state = self._fold.state
+    """Live work, the CLI and the Python API all see a session through this."""
+
+    def __init__(self, rows: Iterable[Any] = (), header: Header | None = None) -> None:
+        self.header = header or Header()
+        self.store = RecordStore(RECORDS, AGGREGATES)
+        self.reader = RowReader(self.header)
+        self._session, self._audit = SessionProjection(), AuditProjection()
+        self.state = self._session.state
+        self.upcaster = DshShakeUpcaster(self.store, self.state)
         self.feed(rows)
 
     def feed(self, rows: Iterable[Any]) -> None:
         for row in rows:
-            self.apply(parse_event(row))
+            self.apply(self.reader.read(row))
 
     def apply(self, event: Event) -> None:
         if event.seq != (expected := self.state.position.next_seq):
-            raise UnreadableLogError(f"event {expected} is missing or too large to read")
-        self._fold.apply(event)
-        self._history.apply(event)
-        self.store.observe(event)
+            raise MissingEventError(expected)
+        match event:
+            case RecordLogged():
+                record = self.store.observe(event.name, event.seq, event.time, event.fields)
+                event = Recorded(event.seq, event.time, record)
+            case Reopened(is_fork=True):
+                self.store.observe_fork(event.seq, event.time)
+            case Bookkeeping():
+                self.upcaster.follow(event)
+                event = event.message
+        self._session.apply(event)
+        self._audit.apply(event)
+
+    def writes(self, edits: Sequence[Edit]) -> list[Write]:
+        """The rows to append. Raises `IllegalWriteError` unless DSH would reopen the log after each."""
+        writes = writes_for(edits, self.state.position, self.store)
+        check_batch((write.row for write in writes), self.header, self.state.position, self.state.surface)
+        return writes
+
+    def release(self) -> None:
+        """Free the session's memory at once. It cannot be used afterwards."""
+        self.state.surface.release()
 
     @property
     def shakes(self) -> Shakes:
-        return self.store.current
+        return self.store.load(Shakes)
 
     @property
-    def operations(self) -> list[Operation]:
-        return self._history.operations(self.id, self.shakes)
-
-    @property
-    def skipped_records(self) -> list[int]:
-        return sorted([*self.shakes.skipped, *self.state.latches.skipped])
+    def operations(self) -> list[AuditEntry]:
+        return self._audit.entries(self.shakes, self.header.id, self.header.cwd)

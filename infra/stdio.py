@@ -4,8 +4,8 @@ import json
 from collections.abc import Callable
 from typing import BinaryIO
 
-from dsh_ebb.domain.errors import UnreadableLogError
-from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.base.errors import UnreadableLogError
+from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.infra.jsonlines import MAX_LINE_BYTES, parse_line
 
 _SKIP_BYTES = 1 << 16

@@ -1,1 +1,1 @@
-"""Incremental folds from the host's events to state."""
+"""Projections: they fold events, one at a time, into state. Nothing else writes state."""

@@ -4,10 +4,9 @@ from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
 
-from dsh_ebb.domain.composition import Content, beside_messages, composition
-from dsh_ebb.domain.log.events import Role
-from dsh_ebb.domain.log.nodes import Node
-from dsh_ebb.domain.pressure import Pressure
+from dsh_ebb.domain.conversation.composition import Content, composition
+from dsh_ebb.domain.conversation.nodes import Node, Role
+from dsh_ebb.domain.pressure.meter import Meter
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,8 +24,8 @@ class Sample:
 
 
 class Timeline:
-    def __init__(self, pressure: Pressure) -> None:
-        self._pressure = pressure
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
         self._messages: Counter[Content] = Counter()
         self._samples: list[Sample] = []
         self._answer_seqs: list[int] = []
@@ -49,7 +48,7 @@ class Timeline:
     @property
     def held(self) -> Counter[Content]:
         """All that DSH's meter counts now."""
-        return self._messages + beside_messages(self._pressure)
+        return self._messages + self._meter.beside_messages
 
     @property
     def samples(self) -> list[Sample]:

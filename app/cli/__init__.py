@@ -13,7 +13,7 @@ import typer
 
 from dsh_ebb.cli import history, reading, setup
 from dsh_ebb.cli.output import prepare_stdout, show, warn
-from dsh_ebb.domain.errors import EbbError, EbbWarning
+from dsh_ebb.domain.base.errors import EbbError, EbbWarning
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -79,5 +79,7 @@ def main() -> None:
     try:
         _run()
     except EbbError as error:
-        warn(f"dsh-ebb: {error}")
+        from dsh_ebb.views.errors import explain
+
+        warn(f"dsh-ebb: {explain(error)}")
         sys.exit(1)

@@ -14,12 +14,12 @@ import typer
 
 from dsh_ebb.cli.options import HomeOption, JsonOption, OptionalSession, ProfileOption, SessionArgument
 from dsh_ebb.cli.output import local_time, show, show_json, show_table, warn
-from dsh_ebb.domain.audit import JSON_KEYS, Actor, AuditEntry, Kind, Status
-from dsh_ebb.domain.errors import RefusedError
+from dsh_ebb.domain.audit import JSON_FIELDS, Actor, AuditEntry, Kind, Status
+from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.infra.times import epoch_ms
 
 if TYPE_CHECKING:
-    from dsh_ebb.audit import Audit
+    from dsh_ebb.services.audit import Audit
 
 # Where a spreadsheet could begin a formula. In some locales it splits cells at semicolons.
 _FORMULA = re.compile(r"""(?:\A|(?<=[;\t\n]))(?=[ "]*[-=+@－＝＋＠])|\A(?=\s)""")
@@ -42,6 +42,12 @@ def _checked_time(text: str | None) -> str | None:
     return text
 
 
+def _checked_statuses(words: list[str] | None) -> list[str] | None:
+    if unknown := set(words or ()) - {"pending", *Status}:
+        raise typer.BadParameter(f"{unknown.pop()!r} is not a status.")
+    return words
+
+
 def _filter(help_text: str, **options: Any) -> Any:
     return typer.Option(help=help_text, rich_help_panel="Filters", **options)
 
@@ -58,7 +64,9 @@ def audit(
         str | None, _filter("Likewise. A date includes its day.", metavar="TIME", callback=_checked_time)
     ] = None,
     kind: Annotated[list[Kind] | None, _filter("What was done. Repeatable.")] = None,
-    status: Annotated[list[Status] | None, _filter("How it stands. Repeatable.")] = None,
+    status: Annotated[
+        list[str] | None, _filter(f"pending, {', '.join(Status)}. Repeatable.", callback=_checked_statuses)
+    ] = None,
     actor: Annotated[list[Actor] | None, _filter("Who did it. Repeatable.")] = None,
     home: HomeOption = None,
     form: Annotated[
@@ -68,7 +76,7 @@ def audit(
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV for a spreadsheet.")] = False,
 ) -> None:
     """List what was removed, when, by whom and with what saving, and what is pending."""
-    from dsh_ebb.audit import audit_sessions
+    from dsh_ebb.services.audit import audit_sessions
 
     forms = {form, Format.JSON if as_json else None, Format.CSV if as_csv else None} - {None}
     if len(forms) > 1:
@@ -108,7 +116,7 @@ def report(
     as_json: JsonOption = False,
 ) -> None:
     """Write a self-contained page: context size over time, the map and the history."""
-    from dsh_ebb.report import write_report
+    from dsh_ebb.api.report import write_report
 
     size = write_report(session, output, with_text=with_text, home=home, profile=profile)
     if as_json:
@@ -145,14 +153,14 @@ def _table_row(entry: AuditEntry) -> tuple[str | int, ...]:
     if entry.inherited and entry.status != Status.INHERITED:
         notes.append("inherited")
     status = f"{entry.status} ({', '.join(notes)})" if notes else entry.status
-    what = local_time(epoch_ms(entry.time)), entry.session, entry.kind, entry.actor, entry.reason or ""
+    what = local_time(entry.time_ms), entry.session, entry.kind, entry.actor, entry.reason or ""
     return *what, status, entry.messages, entry.tokens_freed, entry.workspace or ""
 
 
 def _show_csv(entries: Iterable[AuditEntry]) -> None:
     sheet = io.StringIO()
     writer = csv.writer(sheet, lineterminator="\n")
-    writer.writerow(JSON_KEYS.values())
+    writer.writerow(JSON_FIELDS)
     writer.writerows(map(_csv_cell, entry.to_json().values()) for entry in entries)
     show(("" if sys.stdout.isatty() else _BYTE_ORDER_MARK) + sheet.getvalue().removesuffix("\n"))
 

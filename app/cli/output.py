@@ -10,7 +10,7 @@ from typing import Any
 
 from rich.cells import cell_len
 
-from dsh_ebb.domain.errors import EbbError
+from dsh_ebb.domain.base.errors import EbbError
 
 # C0 but for tab and line feed, DEL, C1, and the marks that reorder or break a line.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")

@@ -10,19 +10,19 @@ import typer
 
 from dsh_ebb.cli.options import HomeOption, JsonOption, OptionalSession, ProfileOption, SessionArgument
 from dsh_ebb.cli.output import local_time, show, show_json, show_table, warn
-from dsh_ebb.domain.errors import RefusedError, UnreadableLogError
-from dsh_ebb.domain.text import encode
-from dsh_ebb.infra.home import Home
+from dsh_ebb.domain.base.errors import RefusedError, UnreadableLogError
+from dsh_ebb.domain.base.text import encode
+from dsh_ebb.infra.dsh.home import Home
 
 if TYPE_CHECKING:
-    from dsh_ebb.session import Session
+    from dsh_ebb.api.session import Session
 
 _BAR_WIDTH = 30
 
 
 def sessions(home: HomeOption = None, as_json: JsonOption = False) -> None:
     """List the sessions in DSH's home, newest first."""
-    from dsh_ebb.listing import list_sessions
+    from dsh_ebb.services.listing import list_sessions
 
     entries = list_sessions(home)
     if as_json:
@@ -128,8 +128,9 @@ def search(
 
 def verify(session: OptionalSession = None, home: HomeOption = None, as_json: JsonOption = False) -> None:
     """Check every checksum, every ref, and the rules that DSH applies on reopening."""
-    from dsh_ebb.infra.logfile import LogFile
-    from dsh_ebb.verification import verify_log
+    from dsh_ebb.infra.dsh.logfile import LogFile
+    from dsh_ebb.services.verification import verify_log
+    from dsh_ebb.views.errors import explain
 
     place = Home.locate(home)
     if session is None and not place.path.is_dir():
@@ -139,8 +140,8 @@ def verify(session: OptionalSession = None, home: HomeOption = None, as_json: Js
         try:
             results.append(verify_log(LogFile(path)))
         except UnreadableLogError as error:
-            unreadable.append({"path": str(path), "problem": str(error)})
-            warn(f"dsh-ebb: {error}")
+            unreadable.append({"path": str(path), "problem": explain(error)})
+            warn(f"dsh-ebb: {explain(error)}")
     sound = not unreadable and all(result.ok for result in results)
     if as_json:
         show_json(
@@ -167,7 +168,7 @@ def _show_bar(label: str, tokens: int, scale: int, suffix: str) -> None:
 
 def _open(session: str, home: Path | None, profile: str | None = None, at: int | None = None) -> "Session":
     """Reading back needs no profile, so it works whatever the state of the settings."""
-    from dsh_ebb.session import open_session
+    from dsh_ebb.api.session import open_session
 
     return open_session(session, home=home, profile=profile, at=at)
 

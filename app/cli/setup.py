@@ -19,16 +19,16 @@ def install(
     ] = False,
 ) -> None:
     """Add the plugin to a DSH profile, or update it there."""
-    from dsh_ebb.infra.home import Home
-    from dsh_ebb.install import install
+    from dsh_ebb.infra.dsh.home import Home
+    from dsh_ebb.setup.install import install
 
     show("\n".join(install(Home.locate(home), profile, replace=replace)))
 
 
 def uninstall(home: HomeOption = None, profile: ProfileOption = "web") -> None:
     """Remove the plugin and its settings from a DSH profile. Sessions stay as they are."""
-    from dsh_ebb.infra.home import Home
-    from dsh_ebb.install import uninstall
+    from dsh_ebb.infra.dsh.home import Home
+    from dsh_ebb.setup.install import uninstall
 
     show("\n".join(uninstall(Home.locate(home), profile)))
 
@@ -40,8 +40,8 @@ def doctor(
     as_json: JsonOption = False,
 ) -> None:
     """Check the host, the profile, the engine and the settings, and say how to fix what is wrong."""
-    from dsh_ebb.doctor import Status, diagnose
-    from dsh_ebb.infra.home import Home
+    from dsh_ebb.infra.dsh.home import Home
+    from dsh_ebb.setup.doctor import Status, diagnose
 
     checks = diagnose(Home.locate(home), profile, dsh)
     healthy = all(check.status is not Status.FAILED for check in checks)

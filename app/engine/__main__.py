@@ -7,7 +7,7 @@ import sys
 
 from dsh_ebb.engine.service import Engine
 from dsh_ebb.infra.diagnostics import log_to
-from dsh_ebb.infra.home import Home
+from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.stdio import serve
 
 _READ_BUFFER = 1 << 18

@@ -5,17 +5,28 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, TypeAdapter
 from pydantic.alias_generators import to_camel
 
-from dsh_ebb.domain.facts import HostFacts
-from dsh_ebb.domain.model import Frozen, Json
+from dsh_ebb.domain.base.frozen import Frozen, Json
+from dsh_ebb.domain.pressure.host import HostFacts
+from dsh_ebb.infra.dsh.rows import RECORD_PREFIX, Header
 from dsh_ebb.views.language import Language
 
 PROTOCOL_VERSION = 2
 QUIET_OPS = ("step", "stopping")
 """The requests that the shim leaves out during a quiet spell."""
+LOUD_TYPES = ("request/", "compaction/", "session/end-seed", RECORD_PREFIX)
+"""Any of these ends a quiet spell, as do a replacement and a change of settings."""
+
+
+class Open(Frozen):
+    """Begins a session. `session` is the shim's own key for it."""
+
+    op: Literal["open"]
+    session: int
+    header: Header
 
 
 class Events(Frozen):
-    """The next events of a session. `session` is the shim's own key for it."""
+    """The next events of a session."""
 
     op: Literal["events"]
     session: int
@@ -96,7 +107,7 @@ class RequestAbandoned(SessionRequest):
 
 
 AboutSession = Command | ToolCall | Opened | BeforeStep | TurnStopping | RequestFailed | RequestAbandoned
-Request = Events | Close | Hello | CheckConfig | AboutSession
+Request = Open | Events | Close | Hello | CheckConfig | AboutSession
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="op")])
 
 

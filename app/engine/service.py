@@ -1,133 +1,127 @@
-"""The engine: it holds the open sessions' replays and routes each request to its use case."""
+"""The engine: it holds a replay of each open session, and routes each request to its use case."""
 
-import gc
 import logging
 from typing import assert_never
 
 from pydantic import ValidationError
 
-from dsh_ebb.domain.config import Config
-from dsh_ebb.domain.errors import EbbError
-from dsh_ebb.domain.model import Json, describe_faults
-from dsh_ebb.engine import hooks
+from dsh_ebb.domain.base.errors import EbbError
+from dsh_ebb.domain.base.frozen import Json
+from dsh_ebb.domain.settings.config import Config
+from dsh_ebb.engine import hooks, protocol
 from dsh_ebb.engine.commands import run_command
-from dsh_ebb.engine.context import Context
-from dsh_ebb.engine.protocol import (
-    PROTOCOL_VERSION,
-    REQUEST,
-    AboutSession,
-    BeforeStep,
-    CheckConfig,
-    Close,
-    Command,
-    Events,
-    Hello,
-    Opened,
-    Reply,
-    RequestAbandoned,
-    RequestFailed,
-    ToolCall,
-    TurnStopping,
-)
+from dsh_ebb.engine.protocol import AboutSession, Reply
 from dsh_ebb.engine.settings_check import check_settings
 from dsh_ebb.engine.tools import run_tool
 from dsh_ebb.infra.diagnostics import describe_bug
-from dsh_ebb.infra.replay import Replay
+from dsh_ebb.infra.dsh.writing import Write
+from dsh_ebb.infra.replay import MissingEventError, Replay
+from dsh_ebb.infra.validation import describe_faults
+from dsh_ebb.services import steps
+from dsh_ebb.services.session import OpenSession
+from dsh_ebb.views.errors import bad_request, explain, refused_write
+from dsh_ebb.views.language import Language
 
 _log = logging.getLogger(__name__)
-_BUG = "dsh-ebb hit a bug and wrote nothing. Please report it with logs/dsh-ebb.log from DSH's home."
 
 
 class Engine:
     def __init__(self) -> None:
         self._replays: dict[int, Replay] = {}
-        self._damage: dict[int, str] = {}
+        self._damage: dict[int, Exception] = {}
         self._config = ("None", Config.parse(None))
 
     def handle(self, message: Json) -> Json | None:
         """The answer to one message, if it takes one. This never raises."""
         try:
-            request = REQUEST.validate_python(message)
+            request = protocol.REQUEST.validate_python(message)
         except ValidationError as error:
-            return {
-                "id": message["id"] if isinstance(message.get("id"), int) else None,
-                "error": True,
-                "text": f"Bad request. {describe_faults(error)[0]}",
-            }
+            request_id = message["id"] if isinstance(message.get("id"), int) else None
+            return {"id": request_id, "error": True, "text": bad_request(describe_faults(error)[0])}
         match request:
-            case Events():
+            case protocol.Open():
+                self._replays[request.session] = Replay(header=request.header)
+                return None
+            case protocol.Events():
                 self._feed(request)
                 return None
-            case Close():
+            case protocol.Close():
                 self._close(request.session)
                 return None
-            case Hello():
-                return {"id": request.id, "protocol": PROTOCOL_VERSION}
-            case CheckConfig():
+            case protocol.Hello():
+                return {"id": request.id, "protocol": protocol.PROTOCOL_VERSION}
+            case protocol.CheckConfig():
                 return {"id": request.id} | check_settings(request)
             case _:
-                reply = self._answer(request)
-        return {"id": request.id} | reply.to_wire()
+                return {"id": request.id} | self._answer(request).to_wire()
 
-    def _replay(self, session: int) -> Replay:
-        return self._replays.get(session) or self._replays.setdefault(session, Replay(str(session)))
+    def replay_of(self, session: int) -> Replay:
+        return self._replays.get(session) or self._replays.setdefault(session, Replay())
 
-    def _feed(self, request: Events) -> None:
+    def _feed(self, request: protocol.Events) -> None:
         if request.session in self._damage:
             return
         try:
-            self._replay(request.session).feed(request.events)
+            self.replay_of(request.session).feed(request.events)
         except Exception as error:
-            self._damage[request.session] = _explain(error)
-            _log.warning("A session could not be replayed to its end: %s", self._damage[request.session])
+            self._damage[request.session] = _noted(error).with_traceback(None)
+            _log.warning("A session could not be replayed to its end: %s", explain(error))
 
     def _close(self, session: int) -> None:
         self._damage.pop(session, None)
-        if self._replays.pop(session, None):
-            gc.collect()  # Nodes link to each other, so only the collector frees them.
+        if replay := self._replays.pop(session, None):
+            replay.release()
 
     def _answer(self, request: AboutSession) -> Reply:
-        replay = self._replay(request.session)
+        replay = self.replay_of(request.session)
         if replay.state.position.next_seq != request.seq:
-            self._damage.setdefault(
-                request.session, "an event of this session was too large or could not be read."
-            )
+            self._damage.setdefault(request.session, MissingEventError(replay.state.position.next_seq))
         # Compared as text, since `1 == True` would let a bad config pass for the good one before it.
         if (spelling := repr(request.config)) != self._config[0]:
             self._config = spelling, Config.parse(request.config)
-        context = Context(replay, self._config[1], request.facts, self._damage.get(request.session, ""))
+        session = OpenSession(replay, self._config[1], request.facts, self._damage.get(request.session))
+        language = request.language if isinstance(request, protocol.Command) else Language.EN
         try:
-            reply = _route(context, request)
+            reply = _route(session, request)
+            reply = reply.model_copy(
+                update={"writes": [_on_wire(write, language) for write in session.writes]}
+            )
         except Exception as error:
-            reply = Reply(error=True, text=_explain(error))
-        if isinstance(request, Opened | BeforeStep):
+            reply = Reply(error=True, text=explain(_noted(error), language))
+        if isinstance(request, protocol.Opened | protocol.BeforeStep):
             # With every answer, even a failure: the step goes ahead whatever becomes of our writes.
-            return hooks.with_stranded_prompts(context, reply)
+            return hooks.with_stranded_prompts(session, reply)
         return reply
 
 
-def _route(context: Context, request: AboutSession) -> Reply:
+def _route(session: OpenSession, request: AboutSession) -> Reply:
     match request:
-        case Opened():
+        case protocol.Opened():
             return Reply()
-        case BeforeStep():
-            return hooks.before_step(context)
-        case TurnStopping():
-            return hooks.turn_stopping(context)
-        case RequestFailed():
-            return hooks.request_failed(context, request.code)
-        case RequestAbandoned():
-            return hooks.request_abandoned(context, request.code)
-        case ToolCall():
-            return run_tool(context, request)
-        case Command():
-            return run_command(context, request)
+        case protocol.BeforeStep():
+            return hooks.reply_to(steps.before_step(session))
+        case protocol.TurnStopping():
+            return hooks.reply_to(steps.at_turn_end(session))
+        case protocol.RequestFailed():
+            return hooks.request_failed(session, request.code)
+        case protocol.RequestAbandoned():
+            return hooks.request_abandoned(session, request.code)
+        case protocol.ToolCall():
+            return run_tool(session, request)
+        case protocol.Command():
+            return run_command(session, request)
         case _:
             assert_never(request)
 
 
-def _explain(error: Exception) -> str:
-    if isinstance(error, EbbError):
-        return str(error)
-    _log.error("%s", describe_bug(error))
-    return _BUG
+def _on_wire(write: Write, language: Language) -> Json:
+    if not (recovery := write.recovery):
+        return write.row
+    text = refused_write(recovery.summarised, language)
+    return write.row | {"onThrow": {"writes": list(recovery.closers), "text": text}}
+
+
+def _noted(error: Exception) -> Exception:
+    if not isinstance(error, EbbError):
+        _log.error("%s", describe_bug(error))
+    return error

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from dsh_ebb.domain.config import Config
-from dsh_ebb.domain.config_keys import Entry, entries_of
-from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.base.frozen import Json
+from dsh_ebb.domain.settings.config import Config
+from dsh_ebb.domain.settings.keys import Entry, entries_of
 from dsh_ebb.engine.protocol import CheckConfig
 from dsh_ebb.views.config_faults import finding_line, finding_lines
 

@@ -1,4 +1,4 @@
-// What only the running host knows, for the engine to decide on (see `domain/facts.py`).
+// What only the running host knows, for the engine to decide on (see `domain/pressure/host.py`).
 
 /** @import { Agent, Context } from './types.js' */
 
@@ -10,9 +10,8 @@ export const serviceFor = (ctx, agent, name) => ctx.get('agentPresets')?.service
  * @param {boolean} [isSdkScripted] whether an SDK program waits for the last answer; by default, any does
  */
 export function factsOf(ctx, agent, isSdkScripted = ctx.get('sdkAppStartup') !== undefined) {
-  const { version, origin } = agent.session.header
+  const { origin } = agent.session.header
   return {
-    logFormat: version,
     hasPersistence: ctx.get('sessionPersistence') !== undefined,
     isSubagent: origin === 'subagent',
     isSide: origin === 'side',

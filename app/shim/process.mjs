@@ -42,9 +42,9 @@ function spawnEngine() {
 
 /** An event less the bulk that the engine never reads. @param {any} event */
 function slim(event) {
-  if (!manifest.eventTypes.some(type => event.type.startsWith(type))) return { ...event, data: {} }
-  const repeated = event.type === 'tool/call' && { arguments: undefined }
-  return { ...event, data: { ...event.data, stream: undefined, meta: undefined, ...repeated } }
+  const { type, seq, data } = event
+  if (!manifest.eventTypes.some(prefix => type.startsWith(prefix))) return { type, seq }
+  return data?.stream || data?.meta ? { ...event, data: { ...data, stream: undefined, meta: undefined } } : event
 }
 
 /** The next events as one line, which moves the cursor. @param {Session} session @param {Cursor} cursor */
@@ -165,13 +165,16 @@ export class EngineProcess {
   /** @param {Session} session */
   #cursorOf(session) {
     this.#requireServing(session)
-    const cursor = this.#cursors.get(session) ?? {
-      key: ++this.#lastId,
-      seq: 0,
-      idle: setTimeout(() => this.forget(session), IDLE_SESSION_MS).unref(),
-    }
+    const cursor = this.#cursors.get(session) ?? this.#open(session)
     cursor.idle.refresh()
+    return cursor
+  }
+
+  /** @param {Session} session */
+  #open(session) {
+    const cursor = { key: ++this.#lastId, seq: 0, idle: setTimeout(() => this.forget(session), IDLE_SESSION_MS).unref() }
     this.#cursors.set(session, cursor)
+    this.#child.stdin.write(`${JSON.stringify({ op: 'open', session: cursor.key, header: session.header })}\n`)
     return cursor
   }
 

@@ -5,8 +5,8 @@ import socket
 from pathlib import Path
 from typing import Any
 
-from dsh_ebb.domain.errors import EbbError
-from dsh_ebb.domain.model import Frozen, Json
+from dsh_ebb.domain.base.errors import EbbError
+from dsh_ebb.domain.base.frozen import Frozen, Json
 from dsh_ebb.testbed.wire import Call
 
 PLUGIN = Path(__file__).with_name("driver.mjs")

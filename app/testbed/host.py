@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.testbed import driver, logs
 from dsh_ebb.testbed.driver import CommandResult, HostError, Surface, ToolResult, Turn
 from dsh_ebb.testbed.model import ScriptedModel

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import zstandard
 
-from dsh_ebb.domain.log.header import LOG_FORMAT
-from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.base.frozen import Json
+from dsh_ebb.infra.dsh.rows import LOG_FORMAT
 from dsh_ebb.testbed.wire import compact
 
 MAX_PROJECT_NAME = 251

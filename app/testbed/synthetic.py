@@ -5,8 +5,8 @@ from collections import Counter
 from dataclasses import dataclass
 from random import Random
 
-from dsh_ebb.domain.log.header import LOG_FORMAT
-from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.base.frozen import Json
+from dsh_ebb.infra.dsh.rows import LOG_FORMAT
 from dsh_ebb.testbed.corpus import Corpus
 from dsh_ebb.testbed.host import MODEL, PROVIDER
 from dsh_ebb.testbed.logs import DELIVERY

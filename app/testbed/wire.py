@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.base.frozen import Json
 
 OVERHEAD = 4
 """What the host adds to its estimate for each message and each block."""

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import assert_never
 
-from dsh_ebb.domain.config import Fault, Finding, Note
-from dsh_ebb.domain.config_keys import ROOT
-from dsh_ebb.domain.model import Json
+from dsh_ebb.domain.base.frozen import Json
+from dsh_ebb.domain.base.text import one_line
 from dsh_ebb.domain.settings import MAX_SAFE_INTEGER, Unit, setting_schemas
-from dsh_ebb.domain.text import one_line
+from dsh_ebb.domain.settings.config import Fault, Finding, Note
+from dsh_ebb.domain.settings.keys import ROOT
 from dsh_ebb.views.language import Language
 
 _LONGEST_NAME = 80

@@ -2,11 +2,13 @@
 
 from itertools import accumulate
 
-from dsh_ebb.domain.pressure import Gauge
+from dsh_ebb.domain.pressure.context_map import ContextMap, TierEntry, spread
+from dsh_ebb.domain.pressure.meter import Gauge
 from dsh_ebb.domain.tiers.offers import Obstacle
-from dsh_ebb.domain.tiers.survey import ContextMap, Zone
 from dsh_ebb.views.language import Language
 
+LISTED_BLOCKS = 40
+"""Of each tier. Quotas keep a tier well below this, unless the model never merges."""
 _LISTED_TURNS = 14
 _OBSTACLES = {
     Obstacle.NO_RECALL: (
@@ -84,7 +86,7 @@ def usage_line(usage: Gauge, language: Language = Language.EN) -> str:
     )
 
 
-def zone_lines(zone: Zone, survey: ContextMap, language: Language = Language.EN) -> list[str]:
+def zone_lines(zone: TierEntry, survey: ContextMap, language: Language = Language.EN) -> list[str]:
     say = language.pick
     size = say(f"{zone.tokens:,} tokens", f"{zone.tokens:,} token")
     if zone.quota_used is not None:
@@ -122,14 +124,14 @@ def offers_text(survey: ContextMap, language: Language = Language.EN) -> str:
     return "\n".join([say("What compress accepts now:", "compress 当前可用的参数："), *lines])
 
 
-def _offer(zone: Zone, survey: ContextMap, language: Language) -> list[str]:
+def _offer(zone: TierEntry, survey: ContextMap, language: Language) -> list[str]:
     say, key = language.pick, f"l{zone.level}"
     if zone.obstacle:
         return [say(f"{key}: no, ", f"{key}：不可用，") + say(*_OBSTACLES[zone.obstacle])]
     cap = say(f" (summary up to {zone.summary_cap} tokens)", f"（摘要至多 {zone.summary_cap} token）")
     if zone.level == 3:
         return [say(f"{key}: yes, with no `to`", f"{key}：可用，不带 to") + cap]
-    listed = _spread(zone.to) if zone.level == 0 else zone.to
+    listed = [zone.to[index] for index in spread(len(zone.to), None if zone.level else _LISTED_TURNS)]
     lines = [f"{key}: to = " + ", ".join(f'"{anchor}"' for anchor in listed) + cap]
     if zone.level == 0:
         totals = accumulate(turn.tokens - turn.comes_back for turn in survey.turns)
@@ -140,10 +142,3 @@ def _offer(zone: Zone, survey: ContextMap, language: Language) -> list[str]:
     if len(listed) < len(zone.to):
         lines.append(say("  The turns between these are accepted too.", "  介于其间的轮次同样可用。"))
     return lines
-
-
-def _spread(anchors: tuple[str, ...]) -> tuple[str, ...]:
-    """Both ends, and an even spread between them."""
-    if len(anchors) <= _LISTED_TURNS:
-        return anchors
-    return tuple(anchors[n * (len(anchors) - 1) // (_LISTED_TURNS - 1)] for n in range(_LISTED_TURNS))

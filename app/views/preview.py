@@ -1,7 +1,7 @@
 """A preview as plain text."""
 
-from dsh_ebb.domain.composition import Content
-from dsh_ebb.domain.shake.orders import Mode, Policy
+from dsh_ebb.domain.conversation.composition import Content
+from dsh_ebb.domain.shake.plans import Mode, Policy
 from dsh_ebb.domain.shake.preview import Exempt, HeldBack, Preview
 from dsh_ebb.domain.shake.protections import Protection
 from dsh_ebb.views.language import Language

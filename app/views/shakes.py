@@ -1,48 +1,85 @@
 """What `/shake` says."""
 
-from dsh_ebb.domain.operations import Actor, Kind, Operation
-from dsh_ebb.domain.shake.aggregate import Phase
-from dsh_ebb.domain.shake.orders import Mode, Trigger
-from dsh_ebb.domain.shake.planning import Plan
+from collections.abc import Sequence
+
+from dsh_ebb.domain.audit import Actor, AuditEntry, Kind, Status
+from dsh_ebb.domain.settings.config import Finding
+from dsh_ebb.domain.shake.lifecycle import Trigger
+from dsh_ebb.domain.shake.plans import Mode
+from dsh_ebb.domain.shake.preview import Preview
+from dsh_ebb.services.shakes import ShakeScheduled, ShakeStatus
+from dsh_ebb.views.config_faults import finding_lines
+from dsh_ebb.views.errors import explain
 from dsh_ebb.views.language import Language
 
 _LISTED_RUNS = 20
+_WORTH_A_HINT = 1000
 _TRIGGERS: dict[str | None, tuple[str, str]] = {
     Trigger.LINE: ("automatic, at the line", "自动，到达警戒线"),
     Trigger.OVERFLOW: ("automatic, after an overflow", "自动，超出窗口后"),
     Trigger.COMPRESS: ("with a compression", "随压缩执行"),
 }
 _OUTCOMES = {
-    Phase.COMPLETED: ("completed", "已完成"),
-    Phase.FAILED: ("failed and will not be retried", "已失败，不会重试"),
-    Phase.CANCELLED: ("cancelled", "已取消"),
-    Phase.INHERITED: ("left to the parent session", "属于父会话，不在此执行"),
+    Status.COMPLETED: ("completed", "已完成"),
+    Status.FAILED: ("failed and will not be retried", "已失败，不会重试"),
+    Status.CANCELLED: ("cancelled", "已取消"),
+    Status.INHERITED: ("left to the parent session", "属于父会话，不在此执行"),
 }
 
 
-def scheduled(plan: Plan, context_tokens: int, language: Language) -> str:
-    freed, share = f"{plan.freed:,}", f"{plan.freed / context_tokens:.0%}"
-    deep = plan.mode is Mode.DEEP
-    return language.pick(
+def usage(language: Language) -> str:
+    forms = "/shake [deep] [preview], /shake cancel, /shake status, /context-status"
+    return language.pick(f"Usage: {forms}", f"用法：{forms}")
+
+
+def scheduled(shake: ShakeScheduled, language: Language) -> str:
+    freed, share = f"{shake.tokens_freed:,}", f"{shake.tokens_freed / shake.tokens_before:.0%}"
+    deep = shake.mode is Mode.DEEP
+    text = language.pick(
         f"{'Deep shake' if deep else 'Shake'} scheduled: it should free about {freed} tokens ({share}) "
         "before the next model request. The model can read all of it back. To withdraw it: /shake cancel",
         f"已安排{'深度' if deep else ''}清理：将在下一次模型请求前释放约 {freed} token（{share}），"
         "移除的内容都可回读。如需撤回：/shake cancel",
     )
-
-
-def deep_would_free(freed: int, context_tokens: int, language: Language) -> str:
-    share = f"{freed / context_tokens:.0%}"
-    return language.pick(
-        f"/shake deep would free about {freed:,} tokens ({share}); see /shake deep preview.",
-        f"/shake deep 可释放约 {freed:,} token（{share}），详见 /shake deep preview。",
+    if deep or not _is_much_more(shake.work_left, shake.tokens_freed):
+        return text
+    return text + language.pick(
+        f"\n\nReasoning, tool arguments and smaller results hold another {shake.work_left:,} tokens. "
+        "To see what a deep shake would free: /shake deep preview",
+        f"\n\n推理、工具参数和较小的结果还占 {shake.work_left:,} token。"
+        "查看深度清理能释放多少：/shake deep preview",
     )
 
 
-def status(operations: list[Operation], to_free: int | None, now_ms: int, language: Language) -> str:
-    """`to_free` is what the pending shake would free as things stand, or None if it cannot run."""
-    say = language.pick
-    shakes = [shake for shake in operations if shake.kind in (Kind.SHAKE, Kind.DEEP_SHAKE)]
+def hint_at_deep(deep: Preview, plain_frees: int, language: Language) -> str:
+    if not _is_much_more(deep.tokens_freed - plain_frees, plain_frees):
+        return ""
+    freed, share = f"{deep.tokens_freed:,}", f"{deep.tokens_freed / deep.tokens_before:.0%}"
+    return language.pick(
+        f"\n\n/shake deep would free about {freed} tokens ({share}); see /shake deep preview.",
+        f"\n\n/shake deep 可释放约 {freed} token（{share}），详见 /shake deep preview。",
+    )
+
+
+def cancelled(language: Language) -> str:
+    return language.pick("The shake is cancelled. Nothing was removed.", "已取消清理，未移除任何内容。")
+
+
+def with_warnings(
+    text: str, obstacle: Exception | None, skipped: list[int], notes: Sequence[Finding], language: Language
+) -> str:
+    """A report, after whatever stops shakes here and before whatever else needs the user's attention."""
+    sections = [
+        obstacle and explain(obstacle, language),
+        text,
+        skipped and _skipped_records(skipped, language),
+        "\n".join(finding_lines(notes, language)),
+    ]
+    return "\n\n".join(str(section) for section in sections if section)
+
+
+def status(now: ShakeStatus, now_ms: int, language: Language) -> str:
+    say, shakes, to_free = language.pick, list(now.shakes), now.tokens_to_free
     if shakes and shakes[-1].status not in _OUTCOMES:
         lines = [_pending(shakes.pop(), to_free, now_ms, language)]
     else:
@@ -60,7 +97,11 @@ def status(operations: list[Operation], to_free: int | None, now_ms: int, langua
     return "\n".join(lines)
 
 
-def skipped_records(seqs: list[int], language: Language) -> str:
+def _is_much_more(more: int, freed: int) -> bool:
+    return more >= max(freed // 2, _WORTH_A_HINT)
+
+
+def _skipped_records(seqs: list[int], language: Language) -> str:
     listed = ", ".join(map(str, seqs[:10])) + (", …" if len(seqs) > 10 else "")
     return language.pick(
         f"Skipped records that are malformed or from a newer dsh-ebb, at seq {listed}. No text is affected.",
@@ -68,12 +109,12 @@ def skipped_records(seqs: list[int], language: Language) -> str:
     )
 
 
-def _pending(shake: Operation, to_free: int | None, now_ms: int, language: Language) -> str:
-    say, name, age = language.pick, _name(shake, language), _duration(now_ms - shake.time, language)
+def _pending(shake: AuditEntry, to_free: int | None, now_ms: int, language: Language) -> str:
+    say, name, age = language.pick, _name(shake, language), _duration(now_ms - shake.time_ms, language)
     line = say(f"Pending for {age}: {name}. ", f"已等待 {age}：{name}。")
     if to_free is None:
         return line + say("It cannot run until that is put right.", "上述问题解决之前无法执行。")
-    if shake.status is Phase.EXECUTING:
+    if shake.status is Status.EXECUTING:
         return line + say(
             "It was interrupted; your next message finishes it.", "执行曾被中断，下一条消息会将其完成。"
         )
@@ -88,21 +129,21 @@ def _pending(shake: Operation, to_free: int | None, now_ms: int, language: Langu
     )
 
 
-def _past(shake: Operation, now_ms: int, language: Language) -> str:
+def _past(shake: AuditEntry, now_ms: int, language: Language) -> str:
     say, name = language.pick, _name(shake, language)
     age, outcome = (
-        _duration(now_ms - (shake.ended_time or shake.time), language),
+        _duration(now_ms - (shake.ended_ms or shake.time_ms), language),
         say(*_OUTCOMES[shake.status]),
     )
-    if shake.inherited and shake.status is not Phase.INHERITED:
+    if shake.inherited and shake.status is not Status.INHERITED:
         outcome += say(" before this branch began", "（在分支之前）")
     line = say(f"{name}, {age} ago, {outcome}", f"{name}，{age}前，{outcome}")
-    if shake.status in (Phase.COMPLETED, Phase.FAILED) or shake.messages:
+    if shake.status in (Status.COMPLETED, Status.FAILED) or shake.messages:
         line += say(f"; it freed {shake.tokens_freed:,} tokens", f"；释放了 {shake.tokens_freed:,} token")
     return line + say(".", "。")
 
 
-def _name(shake: Operation, language: Language) -> str:
+def _name(shake: AuditEntry, language: Language) -> str:
     say = language.pick
     name = say("deep shake", "深度清理") if shake.kind is Kind.DEEP_SHAKE else say("plain shake", "普通清理")
     if trigger := _TRIGGERS.get(shake.reason):

@@ -1,1 +1,1 @@
-"""Recall: refs, and reading or finding what has left the surface."""
+"""Recall: reading and finding what has left the context."""

@@ -2,8 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from dsh_ebb.domain.log.nodes import Node, Part
-from dsh_ebb.domain.shake import dsh_shake
+from dsh_ebb.domain.conversation.nodes import Node, Part
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,7 +16,9 @@ class Passage:
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    assistant: Node
+    """A message with the results of its calls."""
+
+    first: Node
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,5 +34,5 @@ class RecallIndex:
     targets: dict[str, Target] = field(default_factory=dict)
     """Each ref here was computed from the logged text, so finding one verifies it."""
     removed: list[Node] = field(default_factory=list)
-    dsh_shake_regions: dict[str, dsh_shake.Region] = field(default_factory=dict)
-    """Requested regions. One reads only once its message has left the surface."""
+    older_refs: dict[str, tuple[Node, Passage]] = field(default_factory=dict)
+    """Refs in an older scheme, checked against their text. Each reads once its message is removed."""

@@ -5,14 +5,13 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from dsh_ebb.domain.errors import RefusedError
-from dsh_ebb.domain.log import sources
-from dsh_ebb.domain.log.nodes import Node, Part
-from dsh_ebb.domain.model import Frozen
+from dsh_ebb.domain.base.errors import RefusedError
+from dsh_ebb.domain.base.frozen import Frozen
+from dsh_ebb.domain.base.text import encode, one_line
+from dsh_ebb.domain.conversation.calls import OUR_TOOLS
+from dsh_ebb.domain.conversation.nodes import STAND_INS, Node, Origin, Part
 from dsh_ebb.domain.recall.index import RecallIndex
 from dsh_ebb.domain.recall.reading import label_of
-from dsh_ebb.domain.text import encode, one_line
-from dsh_ebb.domain.tools import OUR_TOOLS
 
 DEFAULT_HITS = 10
 MAX_HITS = 50
@@ -22,7 +21,11 @@ _SNIPPET = 200
 # A snippet shows each run of these as one space.
 _GAP = r"[\s\x00-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u206f\ud800-\uf8ff\ufeff]+"
 _TWINS_OF_ASCII_LETTERS = [encode(letter) for letter in "İıſ\N{KELVIN SIGN}"]
-_NOT_CONVERSATION = sources.STAND_INS | {sources.DSH_SHAKE_CONTROL}
+_NOT_CONVERSATION = (*STAND_INS, Origin.BOOKKEEPING)
+
+
+class BadQueryError(RefusedError):
+    """It is blank or too long."""
 
 
 class Hit(Frozen):
@@ -43,7 +46,7 @@ class Hits(Frozen):
 
 def search(index: RecallIndex, query: str, limit: int = DEFAULT_HITS, skip: int = 0) -> Hits:
     if not query.strip() or len(query) > MAX_QUERY:
-        raise RefusedError(f"Give a query of 1 to {MAX_QUERY} characters that is not blank.")
+        raise BadQueryError
     found = list(islice(_hits(index, query), skip, skip + limit + 1))
     return Hits(hits=found[:limit], more=len(found) > limit)
 
@@ -78,7 +81,7 @@ def _hits(index: RecallIndex, query: str) -> Iterator[Hit]:
     matched: set[Node] = set()
     for node in sorted(index.removed, key=lambda node: (-node.turn, -node.original.seq, node.seq)):
         repeats_a_hit = node.first_logged in matched
-        if repeats_a_hit or node.is_placeholder or node.source_kind in _NOT_CONVERSATION:
+        if repeats_a_hit or node.is_placeholder or node.origin in _NOT_CONVERSATION:
             continue
         for part in node.parts:
             needle = in_json if part.tool else in_text

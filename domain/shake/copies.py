@@ -1,31 +1,25 @@
 """Noticing when the model has copied a placeholder into a call, as if it were the text that it stands for."""
 
-import re
 from collections.abc import Iterator
 
-from dsh_ebb.domain.calls import arguments_of
-from dsh_ebb.domain.log.nodes import Part
-from dsh_ebb.domain.state import SessionState
-from dsh_ebb.domain.tools import OUR_TOOLS
+from dsh_ebb.domain.conversation.calls import OUR_TOOLS, arguments_of
+from dsh_ebb.domain.conversation.frames import PLACEHOLDER, PLACEHOLDER_START
+from dsh_ebb.domain.conversation.nodes import Part
+from dsh_ebb.domain.conversation.surface import Surface
 
-PLACEHOLDER_START = "[Removed "
-_PLACEHOLDER = re.compile(r'\[Removed [^\n]{0,600}?shake_read ref=\\?"shake:[12]:')
 # These arguments name text to look for, so a placeholder there is being found or taken out again.
 _SOUGHT = frozenset({"old_string", "old_str", "pattern", "query", "queries"})
 
 
-def calls_with_placeholders(state: SessionState) -> list[Part]:
+def calls_with_placeholders(surface: Surface) -> list[Part]:
     """Among the successful calls of the step that has just ended."""
-    step = state.surface.last_speaker
-    if not step or not state.recall.removed:
-        return []
-    calls = [result.call for result in step.results if result.call and not result.is_error]
+    results = surface.last_speaker.results if surface.last_speaker else []
     return [
         call
-        for call in calls
+        for call in (result.call for result in results if result.call and not result.is_error)
         if call.tool not in OUR_TOOLS
         and PLACEHOLDER_START.encode() in call.data
-        and any(map(_PLACEHOLDER.search, _texts(arguments_of(call))))
+        and any(map(PLACEHOLDER.search, _texts(arguments_of(call))))
     ]
 
 

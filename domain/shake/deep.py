@@ -1,160 +1,162 @@
 """A deep shake: each run of whole old steps becomes one excerpt.
 
-An excerpt keeps the assistant's visible words and one line for each call. When excerpts
+An excerpt keeps the assistant's visible words and one line for each call. When the excerpts
 themselves grow too large, the oldest collapse into a single line.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from dsh_ebb.domain.calls import describe_outcomes
-from dsh_ebb.domain.log import sources
-from dsh_ebb.domain.log.digests import checksum_of, ref_of
-from dsh_ebb.domain.log.events import Role
-from dsh_ebb.domain.log.nodes import Node, digest_of_span, digest_of_step
-from dsh_ebb.domain.log.prices import text_tokens
-from dsh_ebb.domain.log.surface import Surface
+from dsh_ebb.domain.base.text import one_line
+from dsh_ebb.domain.conversation.calls import describe_outcomes
+from dsh_ebb.domain.conversation.nodes import Node, Origin, PartKind, Role, digest_of_span, digest_of_step
+from dsh_ebb.domain.conversation.refs import checksum_of, ref_of
+from dsh_ebb.domain.conversation.regions import Region
+from dsh_ebb.domain.conversation.surface import Surface
+from dsh_ebb.domain.conversation.tokens import text_tokens
 from dsh_ebb.domain.shake import plain
-from dsh_ebb.domain.shake.cuts import Cut
-from dsh_ebb.domain.shake.orders import Policy, Region, Whole
-from dsh_ebb.domain.shake.placeholders import with_regions_removed
+from dsh_ebb.domain.shake.plans import Cut, Policy, Whole
 from dsh_ebb.domain.shake.protections import Protections
-from dsh_ebb.domain.text import one_line
 
 
 @dataclass(slots=True)
-class _Unit:
-    """A step with its lines in an excerpt, or an earlier excerpt, which has none."""
+class _Item:
+    """A step, a subagent's report or an earlier excerpt: what a deep shake takes whole or not at all."""
 
     nodes: list[Node]
     whole: Whole
-    lines: str | None
+    lines: str
+    """What an excerpt says of it."""
     regions: list[Region]
-    stays: bool = False
-    """It is left as it is unless it collapses."""
-
-    @property
-    def tokens(self) -> int:
-        return self.nodes[0].tokens if self.lines is None else text_tokens(self.lines)
 
 
-def plan(surface: Surface, policy: Policy, excerpt_limit: int | None = None) -> list[Cut]:
-    protections = Protections(surface, policy)
-    units = list(_units(surface, policy, protections))
-    oldest = 0 if excerpt_limit is None else _count_to_collapse(units, excerpt_limit)
-    cuts = _collapses(units[:oldest]) + _excerpts([unit for unit in units[oldest:] if not unit.stays])
+def select(surface: Surface, policy: Policy, protected: Protections, excerpt_limit: int | None) -> list[Cut]:
+    """With a limit, the oldest history collapses once excerpts and answers together would pass it."""
+    least = policy.assistant_block_min_tokens
+    worthwhile = surface.index(_is_worth_an_excerpt, least)
+    firsts = worthwhile if excerpt_limit is None else surface.index(_can_collapse, least)
+    items = list(_items(sorted(firsts, key=lambda node: node.place), policy, protected))
+    oldest = 0 if excerpt_limit is None else _count_to_collapse(items, excerpt_limit)
+    cuts = _collapses(items[:oldest]) + _excerpts([i for i in items[oldest:] if i.nodes[0] in worthwhile])
     # Whatever no excerpt takes, or takes for a smaller saving, still loses what a plain shake would remove.
-    plain_cuts = {cut.span[0]: cut for cut in plain.plan(surface, policy)}
-    better = [
-        cut for cut in cuts if cut.freed >= sum(plain_cuts[n].freed for n in cut.span if n in plain_cuts)
-    ]
-    taken = {node for cut in better for node in cut.span}
-    return better + [cut for node, cut in plain_cuts.items() if node not in taken]
+    cuts = [cut for cut in cuts if not _plain_frees_more(cut, policy)]
+    taken = {node for cut in cuts for node in cut.span}
+    rest = (node for first in firsts for node in _with_results(first) if node not in taken)
+    return cuts + list(_plain_cuts((node for node in rest if node not in protected), policy))
 
 
 def recheck(
-    surface: Surface, policy: Policy, steps: Iterable[Whole], collapsed: Iterable[Whole]
+    surface: Surface,
+    policy: Policy,
+    steps: Iterable[Whole],
+    collapsed: Iterable[Whole],
+    protected: Protections,
 ) -> list[Cut]:
-    """The frozen steps and excerpts that are still on the surface, unchanged and unprotected."""
-    units = list(_units(surface, policy, Protections(surface, policy)))
+    """Cuts for the frozen items that are still on the surface, unchanged and unprotected."""
 
-    def among(frozen: Iterable[Whole]) -> list[_Unit]:
-        checksums = {whole.checksum for whole in frozen}
-        return [unit for unit in units if unit.whole.checksum in checksums]
+    def still_there(frozen: Iterable[Whole]) -> list[_Item]:
+        checksums = {whole.message: whole.checksum for whole in frozen}
+        items = _items(filter(None, map(surface.by_id.get, checksums)), policy, protected)
+        return [item for item in items if item.whole.checksum == checksums[item.whole.message]]
 
-    return _collapses(among(collapsed)) + _excerpts(among(steps))
-
-
-def _units(surface: Surface, policy: Policy, protections: Protections) -> Iterator[_Unit]:
-    for node in surface:
-        if node.role is Role.ASSISTANT:
-            nodes = _whole_step(node)
-            if nodes and not any(member.attachments or protections.of(member) for member in nodes):
-                yield _step_unit(nodes, policy)
-        elif protections.of(node) or node.attachments:
-            continue
-        elif node.is_report and node.tokens >= policy.assistant_block_min_tokens:
-            yield _report_unit(node)
-        elif node.source_kind in sources.EXCERPTS:
-            yield _Unit([node], Whole(message=node.message_id, checksum=checksum_of(node.digest)), None, [])
+    return _collapses(still_there(collapsed)) + _excerpts(still_there(steps))
 
 
-def _whole_step(assistant: Node) -> list[Node]:
-    nodes = [assistant]
-    while (following := nodes[-1].after) and following.caller is assistant:
+def _is_worth_an_excerpt(node: Node, least: int) -> bool:
+    """An answer with little reasoning stays, because DSH drops excerpts from a session that is mentioned."""
+    if node.role is not Role.ASSISTANT:
+        return node.origin is Origin.REPORT and node.tokens >= least
+    reasoning = sum(part.tokens for part in node.parts if part.kind is PartKind.REASONING)
+    return bool(node.calls or reasoning > least or plain.large_blocks(node, least))
+
+
+def _can_collapse(node: Node, least: int) -> bool:
+    return node.role is Role.ASSISTANT or node.origin is Origin.EXCERPT or _is_worth_an_excerpt(node, least)
+
+
+def _with_results(first: Node) -> list[Node]:
+    nodes = [first]
+    while (following := nodes[-1].after) and following.caller is first:
         nodes.append(following)
-    return nodes if len(nodes) - 1 == len(assistant.calls) else []
+    return nodes
 
 
-def _step_unit(nodes: list[Node], policy: Policy) -> _Unit:
-    assistant = nodes[0]
-    digest = digest_of_step(assistant)
-    # Whatever a plain shake would remove from the words, a deep one removes too.
-    regions = plain.regions_of(assistant, policy)
-    lines = [with_regions_removed(part, regions) for part in assistant.parts if part.kind == "text"]
-    reasoned = any(part.kind == "reasoning" for part in assistant.parts)
-    actions = describe_outcomes(assistant) or (["reasoning"] if reasoned else [])
+def _items(firsts: Iterable[Node], policy: Policy, protected: Protections) -> Iterator[_Item]:
+    for first in firsts:
+        nodes = _with_results(first)
+        if len(nodes) - 1 == len(first.calls) and not any(n.attachments or n in protected for n in nodes):
+            yield _item(nodes, policy)
+
+
+def _item(nodes: list[Node], policy: Policy) -> _Item:
+    first = nodes[0]
+    digest = first.digest if first.origin is Origin.EXCERPT else digest_of_step(first)
+    whole = Whole(message=first.message_id, checksum=checksum_of(digest))
+    if first.origin is Origin.EXCERPT:
+        return _Item(nodes, whole, first.words, [])
+    if first.origin is Origin.REPORT:
+        sender, length = one_line(first.name, 80), sum(part.length for part in first.parts)
+        return _Item(nodes, whole, f"- report from agent {sender}, {length} chars → {ref_of(digest)}", [])
+    regions = plain.large_blocks(first, policy.assistant_block_min_tokens)
+    lines = [plain.without_blocks(part, regions) for part in first.parts if part.kind is PartKind.TEXT]
+    reasoned = any(part.kind is PartKind.REASONING for part in first.parts)
+    actions = describe_outcomes(first) or (["reasoning"] if reasoned else [])
     lines += [f"- {action} → {ref_of(digest)}" for action in actions]
-    whole = Whole(message=assistant.message_id, checksum=checksum_of(digest))
-    stays = not regions and _is_plain_answer(assistant, policy)
-    return _Unit(nodes, whole, "\n".join(filter(str.strip, lines)), regions, stays)
+    return _Item(nodes, whole, "\n".join(filter(str.strip, lines)), regions)
 
 
-def _is_plain_answer(assistant: Node, policy: Policy) -> bool:
-    """An excerpt would save little on it, and DSH leaves excerpts out when another session mentions this."""
-    reasoning = sum(part.tokens for part in assistant.parts if part.kind == "reasoning")
-    return not assistant.calls and reasoning <= policy.assistant_block_min_tokens
+def _plain_cuts(nodes: Iterable[Node], policy: Policy) -> Iterator[Cut]:
+    least = policy.tool_text_min_tokens, policy.assistant_block_min_tokens
+    return filter(None, (plain.cut_of(node, *least) for node in nodes))
 
 
-def _report_unit(report: Node) -> _Unit:
-    digest, length = digest_of_step(report), sum(part.length for part in report.parts)
-    line = f"- report from agent {one_line(report.sender, 80)}, {length} chars → {ref_of(digest)}"
-    return _Unit([report], Whole(message=report.message_id, checksum=checksum_of(digest)), line, [])
+def _plain_frees_more(cut: Cut, policy: Policy) -> bool:
+    # A plain shake cannot free more than the messages that it could change hold, which is quicker to count.
+    changeable = [n for n in cut.span if n.tokens >= policy.tool_text_min_tokens or not (n.call or n.results)]
+    if sum(node.tokens for node in changeable) <= cut.freed:
+        return False
+    return sum(plain_cut.freed for plain_cut in _plain_cuts(changeable, policy)) > cut.freed
 
 
-def _count_to_collapse(units: list[_Unit], limit: int) -> int:
+def _count_to_collapse(items: list[_Item], limit: int) -> int:
     """Past the limit, go down to half of it, so that collapsing stays rare."""
-    remaining = sum(unit.tokens for unit in units)
+    tokens = [text_tokens(item.lines) for item in items]
+    remaining = sum(tokens)
     if remaining <= limit:
         return 0
-    for count, unit in enumerate(units):
+    for count, item_tokens in enumerate(tokens):
         if remaining <= limit // 2:
             return count
-        remaining -= unit.tokens
-    return len(units)
+        remaining -= item_tokens
+    return len(items)
 
 
-def _runs(units: list[_Unit]) -> list[list[_Unit]]:
-    """Neighbours within one turn, so that `compress` can still cut at every turn."""
-    runs: list[list[_Unit]] = []
-    for unit in units:
+def _runs(items: list[_Item]) -> Iterator[tuple[list[_Item], list[Node]]]:
+    """Neighbours within one turn, with their messages. `compress` can then still cut at every turn."""
+    runs: list[list[_Item]] = []
+    for item in items:
         last = runs[-1][-1].nodes[-1] if runs else None
-        if last and last.after is unit.nodes[0] and last.turn == unit.nodes[0].turn:
-            runs[-1].append(unit)
+        if last and last.after is item.nodes[0] and last.turn == item.nodes[0].turn:
+            runs[-1].append(item)
         else:
-            runs.append([unit])
-    return runs
+            runs.append([item])
+    return ((run, [node for item in run for node in item.nodes]) for run in runs)
 
 
-def _excerpts(units: list[_Unit]) -> list[Cut]:
+def _excerpts(items: list[_Item]) -> list[Cut]:
     cuts = []
-    for run in _runs([unit for unit in units if unit.lines is not None]):
-        body = "\n".join(unit.lines for unit in run if unit.lines)
-        cut = Cut.excerpt(_span(run), body, [region for unit in run for region in unit.regions])
-        cut.steps = tuple(unit.whole for unit in run)
+    for run, span in _runs(items):
+        body = "\n".join(item.lines for item in run if item.lines)
+        cut = Cut.excerpt(span, body, [region for item in run for region in item.regions])
+        cut.steps = [item.whole for item in run]
         cuts.append(cut)
     return [cut for cut in cuts if cut.freed > 0]
 
 
-def _collapses(units: list[_Unit]) -> list[Cut]:
+def _collapses(items: list[_Item]) -> list[Cut]:
     cuts = []
-    for run in _runs(units):
-        span = _span(run)
-        cut = Cut.excerpt(span, f"Older steps → {ref_of(digest_of_span(span))}", [])
-        cut.collapsed = tuple(unit.whole for unit in run)
+    for run, span in _runs(items):
+        cut = Cut.excerpt(span, f"Older steps → {ref_of(digest_of_span(span))}")
+        cut.collapsed = [item.whole for item in run]
         cuts.append(cut)
     return [cut for cut in cuts if cut.freed > 0]
-
-
-def _span(run: list[_Unit]) -> list[Node]:
-    return [node for unit in run for node in unit.nodes]

@@ -1,98 +1,108 @@
-"""A plain shake: large tool results, and large code or XML blocks in text-only answers."""
+"""A plain shake: large tool results, and large code or XML blocks in answers, become placeholders."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
-from dsh_ebb.domain.log.events import Role
-from dsh_ebb.domain.log.nodes import Node
-from dsh_ebb.domain.log.prices import text_tokens
-from dsh_ebb.domain.log.surface import Surface
-from dsh_ebb.domain.log.writes import text_block
-from dsh_ebb.domain.model import Json
-from dsh_ebb.domain.shake import placeholders
-from dsh_ebb.domain.shake.cuts import Cut
-from dsh_ebb.domain.shake.orders import Policy, Region
+from dsh_ebb.domain.conversation.calls import SHAKE_READ, describe_call, describe_ending
+from dsh_ebb.domain.conversation.edits import RewriteResult
+from dsh_ebb.domain.conversation.frames import as_history, placeholder
+from dsh_ebb.domain.conversation.nodes import Node, Origin, Part, PartKind, Role
+from dsh_ebb.domain.conversation.regions import Region, intact
+from dsh_ebb.domain.conversation.surface import Surface
+from dsh_ebb.domain.conversation.tokens import text_tokens
+from dsh_ebb.domain.shake.plans import Cut, Policy
 from dsh_ebb.domain.shake.protections import Protections
 from dsh_ebb.domain.shake.scanner import scan
-from dsh_ebb.domain.tools import SHAKE_READ
+
+_SPENT_NOTICE = "A notice from dsh-ebb stood here. It no longer applies."
 
 
-def plan(surface: Surface, policy: Policy) -> list[Cut]:
-    protections = Protections(surface, policy)
-    return cuts_of((node for node in surface if not protections.of(node)), policy)
-
-
-def cuts_of(nodes: Iterable[Node], policy: Policy) -> list[Cut]:
-    chosen = ((node, regions_of(node, policy)) for node in nodes)
-    return [cut for node, regions in chosen if regions and (cut := _cut(node, regions))]
+def select(surface: Surface, policy: Policy, protected: Protections) -> list[Cut]:
+    cuts = surface.index(cut_of, policy.tool_text_min_tokens, policy.assistant_block_min_tokens)
+    return [cut for node, cut in cuts.items() if node not in protected]
 
 
 def spent_notices(surface: Surface) -> list[Cut]:
     """Cuts for our own reminders that the model has answered. Left in place, they read as orders."""
     unseen = set(surface.unseen)
-    notices = (node for node in surface if node.is_notice and node not in unseen)
-    wholes = ((node, [Region.of(part, 0, part.length) for part in node.parts]) for node in notices)
-    return [cut for node, regions in wholes if (cut := _cut(node, regions))]
+    return [cut for notice, cut in surface.index(_cut_of_notice).items() if notice not in unseen]
 
 
-def recheck(surface: Surface, policy: Policy, frozen: Iterable[Region]) -> list[Cut]:
-    """The frozen regions whose message is still on the surface, unchanged and unprotected."""
+def recheck(surface: Surface, frozen: Iterable[Region], protected: Protections) -> list[Cut]:
+    """Cuts for the frozen regions that are still on the surface, unchanged and unprotected."""
     by_message = defaultdict(list)
     for region in frozen:
         by_message[region.message].append(region)
-    protections = Protections(surface, policy)
     cuts = []
-    for node in surface:
-        if (
-            node.message_id in by_message
-            and (node.is_notice or _qualifies(node))
-            and not protections.of(node)
-        ):
-            regions = [region for region in by_message[node.message_id] if region.part_in(node)]
-            if regions and (cut := _cut(node, regions)):
-                cuts.append(cut)
-    return cuts
+    for message_id, regions in by_message.items():
+        node = surface.by_id.get(message_id)
+        if node and node not in protected and (node.origin is Origin.NOTICE or _qualifies(node)):
+            cuts.append(_cut(node, [region for region, _ in intact(regions, node)]))
+    return list(filter(None, cuts))
 
 
-def regions_of(node: Node, policy: Policy) -> list[Region]:
-    least = policy.tool_text_min_tokens if node.role is Role.TOOL else policy.assistant_block_min_tokens
-    if node.tokens < least or not _qualifies(node):
+def cut_of(node: Node, least_result: int, least_block: int) -> Cut | None:
+    """What a plain shake would make of a message, if nothing protected it."""
+    if node.role is not Role.TOOL:
+        return _cut(node, large_blocks(node, least_block))
+    if node.tokens < least_result or sum(p.tokens for p in node.parts) < least_result or not _qualifies(node):
+        return None
+    return _cut(node, [Region.whole(part) for part in node.parts if part.length])
+
+
+def large_blocks(answer: Node, least: int) -> list[Region]:
+    if answer.tokens < least or not _qualifies(answer):
         return []
-    if node.role is Role.TOOL:
-        large = sum(part.tokens for part in node.parts) >= least
-        return [Region.of(part, 0, part.length) for part in node.parts if large and part.length]
     return [
-        Region.of(part, start, end)
-        for part, text in ((part, part.text) for part in node.parts)
+        Region.within(part, text, start, end)
+        for part, text in ((part, part.text) for part in answer.parts)
         for start, end in scan(text)
         if text_tokens(text[start:end]) >= least
     ]
 
 
+def without_blocks(part: Part, regions: Sequence[Region]) -> str:
+    text, pieces, done = part.text, list[str](), 0
+    for region in regions:
+        if region.block == part.block:
+            what = "XML block" if text[region.start] == "<" else "code block"
+            pieces += text[done : region.start], placeholder(what, region.end - region.start, region.ref)
+            done = region.end
+    return "".join(pieces) + text[done:]
+
+
 def _qualifies(node: Node) -> bool:
-    if any(part.kind != "text" for part in node.parts):
+    if any(part.kind is not PartKind.TEXT for part in node.parts):
         return False
     if node.role is Role.TOOL:
         return node.tool not in ("", SHAKE_READ) and not node.is_error and not node.is_placeholder
     return node.role is Role.ASSISTANT and not node.attachments
 
 
+def _cut_of_notice(node: Node) -> Cut | None:
+    return _cut(node, list(map(Region.whole, node.parts))) if node.origin is Origin.NOTICE else None
+
+
 def _cut(node: Node, regions: list[Region]) -> Cut | None:
-    if node.role is Role.TOOL:
-        cut = Cut.of([node], _placeholders_for(node), regions)
-    elif node.is_notice:
-        cut = Cut.excerpt([node], "A notice from dsh-ebb stood here. It no longer applies.", regions)
+    """A message changes only if that saves both tokens and characters."""
+    if not regions:
+        return None
+    if node.call:
+        texts = _placeholders(node, node.call)
+        freed = sum(part.tokens - text_tokens(texts[part.block]) for part in node.parts)
+        cut, length = Cut([node], RewriteResult(node, texts), freed, regions), sum(map(len, texts.values()))
     else:
-        body = "\n".join(placeholders.with_regions_removed(part, regions) for part in node.parts)
-        cut = Cut.excerpt([node], body, regions)
-    length = sum(len(block["text"]) for block in cut.content if block.get("type") == "text")
+        kept = (without_blocks(part, regions) for part in node.parts)
+        body = _SPENT_NOTICE if node.origin is Origin.NOTICE else "\n".join(kept)
+        cut, length = Cut.excerpt([node], body, regions), len(as_history(body))
     return cut if cut.freed > 0 and 0 < length < sum(part.length for part in node.parts) else None
 
 
-def _placeholders_for(result: Node) -> list[Json]:
-    lines = placeholders.for_outputs(result)
+def _placeholders(result: Node, call: Part) -> dict[int, str]:
+    """By block. Each points at the output as first logged, even if DSH has pruned it since."""
+    what = f"output of {describe_call(call)}{describe_ending(result)}"
+    lines = [placeholder(what, part.length, part.ref) for part in result.original.parts if part.length]
     filled = [part.block for part in result.parts if part.length]
     # Pruning may have merged blocks, so the last one takes all the lines that are left.
     texts = dict(zip(filled, [*lines[: len(filled) - 1], "\n".join(lines[len(filled) - 1 :])], strict=False))
-    blocks = {part.block: text_block(texts.get(part.block, "")) for part in result.parts} | result.attachments
-    return [blocks[index] for index in sorted(blocks)]
+    return {part.block: texts.get(part.block, "") for part in result.parts}

@@ -2,11 +2,10 @@
 
 from enum import StrEnum
 
-from dsh_ebb.domain.calls import uses_of
-from dsh_ebb.domain.log.nodes import Node
-from dsh_ebb.domain.log.surface import Surface
-from dsh_ebb.domain.shake.orders import Policy
-from dsh_ebb.domain.tools import ASK_USER, EXIT_PLAN_MODE, TODO_WRITE
+from dsh_ebb.domain.conversation.calls import ASK_USER, EXIT_PLAN_MODE, TODO_WRITE, uses_of
+from dsh_ebb.domain.conversation.nodes import Node, Origin, ToolUse
+from dsh_ebb.domain.conversation.surface import Surface
+from dsh_ebb.domain.shake.plans import Policy
 
 
 class Protection(StrEnum):
@@ -17,32 +16,42 @@ class Protection(StrEnum):
     TODO = "to-do"
 
 
-class Protections:
-    """A protected result protects the message that called for it, but not the other results of that step."""
+Protections = dict[Node, Protection]
+_IN_FORCE = {TODO_WRITE: Protection.TODO, EXIT_PLAN_MODE: Protection.PLAN}
 
-    def __init__(self, surface: Surface, policy: Policy) -> None:
-        self._reasons: dict[Node, Protection] = {}
-        room, tools = policy.protected_tokens, {tool.casefold() for tool in policy.protected_tools}
-        has_plan = has_todo = False
-        for node in reversed(surface):
-            if room > 0:
-                self._reasons[node] = Protection.TAIL
-                room -= node.tokens
-            for use in reversed(uses_of(node)):
-                if use.tool == ASK_USER:
-                    self._protect(node, Protection.QUESTION)
-                elif use.tool == TODO_WRITE and not has_todo:
-                    self._protect(node, Protection.TODO)
-                    has_todo = bool(use.held)  # A failed write leaves the list before it in force.
-                elif use.tool == EXIT_PLAN_MODE and use.held and not has_plan:
-                    self._protect(node, Protection.PLAN)
-                    has_plan = True
-                elif use.tool.casefold() in tools:
-                    self._reasons.setdefault(node, Protection.TOOL)
 
-    def of(self, node: Node) -> Protection | None:
-        return None if node.is_notice else self._reasons.get(node)
+def protections(surface: Surface, policy: Policy) -> Protections:
+    """A protected result never protects the other results of its step."""
+    reasons: Protections = {}
+    room = policy.protected_tokens
+    for node in reversed(surface):
+        if room <= 0:
+            break
+        room -= node.tokens
+        if node.origin is not Origin.NOTICE:
+            reasons[node] = Protection.TAIL
 
-    def _protect(self, result: Node, reason: Protection) -> None:
-        self._reasons.setdefault(result, reason)
-        self._reasons.setdefault(result.caller or result, reason)
+    def protect_with_call(result: Node, reason: Protection) -> None:
+        reasons.setdefault(result, reason)
+        reasons.setdefault(result.caller or result, reason)
+
+    for result in surface.index(_uses_among, frozenset({ASK_USER})):
+        protect_with_call(result, Protection.QUESTION)
+    for tool, reason in _IN_FORCE.items():
+        results = surface.index(_uses_among, frozenset({tool}))
+        for result in sorted(results, key=lambda node: node.place, reverse=True):
+            took_effect = any(use.held for use in results[result])
+            # A failed write leaves the list before it in force, and the model needs to see both.
+            if took_effect or reason is Protection.TODO:
+                protect_with_call(result, reason)
+            if took_effect:
+                break
+    for result in surface.index(_uses_among, frozenset(map(str.casefold, policy.protected_tools))):
+        reasons.setdefault(result, Protection.TOOL)
+    return reasons
+
+
+def _uses_among(node: Node, tools: frozenset[str]) -> list[ToolUse] | None:
+    if not node.call or not (node.call.nested or node.call.tool.casefold() in tools):
+        return None
+    return [use for use in uses_of(node) if use.tool.casefold() in tools]

@@ -1,1 +1,1 @@
-"""Tiers: summary blocks, the rules of `compress`, and reminders."""
+"""Tiers of summaries: their layout, what `compress` accepts, and the blocks that it writes."""

@@ -27,11 +27,12 @@ def home(tmp_path):
 
 
 @pytest.fixture
-def run(home, monkeypatch, capsys):
+def run(home, monkeypatch, capfd):
     def run(*arguments):
         monkeypatch.setattr(sys, "argv", ["dsh-ebb", *map(str, arguments), "--home", str(home)])
+        monkeypatch.setattr(sys, "stdout", sys.stdout)  # The command puts its own in place.
         with pytest.raises(SystemExit) as stopped:
             cli.main()
-        return Run(stopped.value.code, *capsys.readouterr())
+        return Run(stopped.value.code, *capfd.readouterr())
 
     return run

@@ -7,9 +7,6 @@ import pytest
 from freezegun import freeze_time
 
 from dsh_ebb import RefusedError, audit_sessions
-from dsh_ebb.domain.audit import JSON_KEYS, Status
-from dsh_ebb.domain.operations import Operation
-from dsh_ebb.domain.shake.aggregate import TRANSITIONS, Phase
 from tests.audit.logs import SECRET, compacted, failed_compaction, pruned, store
 from tests.support.script import Script
 
@@ -24,12 +21,6 @@ def three(home):
 def sessions_in(result):
     assert result.code == 0, result.err
     return [entry["session"] for entry in json.loads(result.out)["operations"]]
-
-
-def test_the_audit_speaks_of_every_phase_and_every_field_of_an_operation():
-    assert set(Status) - {Status.PENDING} == set(Phase)
-    assert set(Status.PENDING.phases) == set(TRANSITIONS)
-    assert set(JSON_KEYS) - {"workspace"} == set(Operation.model_fields)
 
 
 @pytest.mark.usefixtures("three")

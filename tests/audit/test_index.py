@@ -11,8 +11,7 @@ import pytest
 from dsh_ebb import audit_sessions
 from dsh_ebb.infra import audit_index
 from dsh_ebb.infra.audit_index import CACHE_VARIABLE, AuditIndex, Reading, stamp_of
-from dsh_ebb.infra.audit_scan import scan
-from dsh_ebb.infra.home import Home
+from dsh_ebb.infra.dsh.home import Home
 from tests.audit.logs import compacted, failed_compaction, pruned, store
 from tests.support.script import Script
 
@@ -150,7 +149,7 @@ def test_the_index_is_private_and_in_the_users_cache_folder(home, tmp_path, monk
 def test_a_slower_audit_does_not_undo_a_newer_one(home):
     script = pruned()
     log = store(home, "a", script)
-    earlier = Reading(log, stamp_of(log), *scan(log))
+    earlier = Reading(log, stamp_of(log), audit_sessions(log).operations, len(script.rows))
     store(home, "a", failed_compaction(script))
     audit(home)
     index_of(home).save([earlier])
@@ -173,4 +172,4 @@ def test_a_repeat_audit_loads_no_parser(home):
     line = [sys.executable, "-X", "importtime", "-m", "dsh_ebb.cli", "audit", "--home", home]
     imports = subprocess.run(line, capture_output=True, check=True).stderr
     assert b"audit_index" in imports
-    assert b"dsh_ebb.domain.model" not in imports
+    assert b"dsh_ebb.domain.base.frozen" not in imports

@@ -7,8 +7,8 @@ import pytest
 
 from dsh_ebb import audit_sessions, open_session, sdk_patch
 from dsh_ebb.domain.settings import Settings
-from dsh_ebb.infra.logfile import LogFile
-from dsh_ebb.report.facts import gather
+from dsh_ebb.infra.dsh.logfile import LogFile
+from dsh_ebb.services.report import gather
 from dsh_ebb.testbed import Call, Host, Reply, ScriptedModel, emit, filler
 from dsh_ebb.testbed.summariser import compress_call
 
@@ -58,8 +58,7 @@ def test_the_audit_agrees_with_a_full_replay(home):
     replayed = [done.to_json() for done in open_session("late", home=home).operations]
     audited = [entry.to_json() for entry in audit_sessions("late", home=home).operations]
     assert {"shake", "deep-shake", "compress", "fold"} == {entry["kind"] for entry in audited}
-    for full, entry in zip(replayed, audited, strict=True):
-        assert {key for key in entry if entry[key] != full.get(key)} == {"time", "endedTime", "workspace"}
+    assert audited == replayed
 
 
 def test_what_forks_share_counts_once(home):
@@ -101,7 +100,7 @@ def test_a_copy_stands_in_for_a_parent_that_is_filtered_out(home):
 def test_the_timeline_ends_at_the_hosts_figure_and_falls_by_what_was_freed(home):
     session = open_session("parent", home=home)
     samples = gather(LogFile(session.path), Settings(), with_text=False).timeline.samples
-    assert samples[-1].total == session.host_tokens
+    assert samples[-1].total == session.map().usage.used
     assert min(min(sample.tokens) for sample in samples) == 0
     shake = session.operations[0]
     before, after = next(pair for pair in pairwise(samples) if pair[0].requests == pair[1].requests)

@@ -4,9 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from dsh_ebb.domain.settings import setting_schemas
-from dsh_ebb.infra.home import Home
-from dsh_ebb.infra.profile import Profile
-from dsh_ebb.install import install, uninstall
+from dsh_ebb.infra.dsh.home import Home
+from dsh_ebb.infra.dsh.profile import Profile
+from dsh_ebb.setup.install import install, uninstall
 from dsh_ebb.testbed import Call, Reply, ScriptedModel, filler
 from tests.browser.web_app import WebApp, serve
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from dsh_ebb.domain.log.digests import REF
-from dsh_ebb.infra.home import Home
+from dsh_ebb.domain.conversation.refs import REF
+from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.testbed import Reply, emit, filler
 from tests.setup.profiles import make_profile
 from tests.support.lab import Lab
@@ -162,7 +162,7 @@ def test_a_log_reads_while_the_host_writes_it(chat):
         (b"# Notes\n", b"not a session log"),
         (b'{"type":"session","version":3,"id":"old"}\n', b"older log format v3"),
         (
-            b'{"type":"session","version":4,"id":"s"}\n{"type":"tool/call","seq":0,"time":0,"data":{}}\n',
+            b'{"type":"session","version":4,"id":"s"}\n{"type":"turn/start","seq":0,"time":0,"data":{}}\n',
             b"malformed",
         ),
     ],

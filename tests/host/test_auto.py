@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pytest
 
-from dsh_ebb.domain.log.digests import REF
+from dsh_ebb.domain.conversation.refs import REF
 from dsh_ebb.testbed import OVERFLOW, Reply, emit, filler
 from tests.support.lab import calling
 from tests.support.stories import OUTPUTS, bulky, turns

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from dsh_ebb.domain.log.digests import REF
+from dsh_ebb.domain.conversation.refs import REF
 from dsh_ebb.testbed import filler
 from tests.support.lab import calling
 from tests.support.stories import OUTPUTS, bulky, turns

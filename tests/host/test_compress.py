@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from dsh_ebb.domain.log.digests import REF
-from dsh_ebb.domain.log.prices import text_tokens
+from dsh_ebb.domain.conversation.refs import REF
+from dsh_ebb.domain.conversation.tokens import text_tokens
 from dsh_ebb.testbed import Call, Reply, emit, filler
 from dsh_ebb.testbed.wire import compact
 from tests.support.lab import calling
@@ -71,7 +71,7 @@ def test_every_fault_is_reported_at_once_with_a_fresh_map_and_nothing_is_written
         ({"l0": key("T1", title="word " * 80)}, "the title is about"),
         ({"l0": key()}, "l0.to: Field required"),
         ({"l0": key("T1"), "l3": key("1")}, "l3.to: Not accepted here"),
-        ({"l0": key("T1"), "l1": key("1")}, "l1: this zone cannot be compressed now"),
+        ({"l0": key("T1"), "l1": key("1")}, "l1: this tier cannot be compressed now"),
         ({"l0": "T1"}, "l0: Input should be an object"),
     ],
 )
@@ -179,7 +179,7 @@ def test_an_append_that_throws_closes_its_transaction_and_reports_what_landed(la
         receipt = compress(chat, **FOUR_KEYS)
         chat.fault("clearFaults")
         landed = ["l3", "l2", "l1", "l0"][: position // 3]
-        assert (f"do not repeat: {', '.join(landed)}." if landed else "Nothing was compressed") in receipt
+        assert (f"do not repeat: {', '.join(landed)}." if landed else "nothing changed") in receipt
         assert chat.stored().map().obstacle is None
 
 

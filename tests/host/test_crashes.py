@@ -2,7 +2,7 @@
 
 import pytest
 
-from dsh_ebb.domain.log.digests import REF
+from dsh_ebb.domain.conversation.refs import REF
 from tests.support.lab import OUR_WRITES
 from tests.support.stories import OUTPUTS, bulky
 

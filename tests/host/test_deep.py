@@ -2,7 +2,7 @@
 
 import json
 
-from dsh_ebb.domain.log.digests import REF
+from dsh_ebb.domain.conversation.refs import REF
 from dsh_ebb.testbed import Reply, emit, filler
 from tests.support.script import Script, Use
 from tests.support.stories import FENCE, OUTPUTS, THOUGHT, bulky

@@ -8,7 +8,7 @@ import time
 from deepseek_harness_runtime import bundled_runtime_path
 
 from dsh_ebb import sdk_patch
-from dsh_ebb.domain.log.digests import REF
+from dsh_ebb.domain.conversation.refs import REF
 from dsh_ebb.testbed import Call, Reply, emit, filler, plugin_row
 from tests.support.lab import calling
 from tests.support.script import IMAGE, Script, Use, text

@@ -2,8 +2,8 @@
 
 import pytest
 
-from dsh_ebb.domain.log.digests import REF
-from dsh_ebb.domain.tools import OUR_TOOLS
+from dsh_ebb.domain.conversation.calls import OUR_TOOLS
+from dsh_ebb.domain.conversation.refs import REF
 from dsh_ebb.testbed import OVERFLOW, Reply, emit, filler
 from tests.support.lab import calling
 from tests.support.tiers import key, layout

@@ -5,7 +5,7 @@ import threading
 
 import pytest
 
-from dsh_ebb.domain.log.digests import REF
+from dsh_ebb.domain.conversation.refs import REF
 from dsh_ebb.testbed import Reply, emit, filler
 from tests.support.lab import calling
 from tests.support.script import Script

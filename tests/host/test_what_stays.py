@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from dsh_ebb.domain.log.digests import REF
+from dsh_ebb.domain.conversation.refs import REF
 from dsh_ebb.testbed import Call, Reply, emit, filler, plugin_row
 from dsh_ebb.testbed.summariser import compress_call
 from tests.support.lab import calling

@@ -6,10 +6,9 @@ from dataclasses import replace
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from dsh_ebb.domain.config import Config
-from dsh_ebb.domain.shake import planning
-from dsh_ebb.domain.shake.orders import Mode, Policy
-from dsh_ebb.domain.shake.preview import preview
+from dsh_ebb.domain.settings.config import Config
+from dsh_ebb.domain.shake import selection
+from dsh_ebb.domain.shake.plans import Mode, Policy
 from dsh_ebb.infra.replay import Replay
 from dsh_ebb.testbed import filler
 from tests.proof.agent import REF, Agent
@@ -108,7 +107,7 @@ class Histories(RuleBasedStateMachine):
     def a_shake_does_what_its_preview_said(self, mode):
         oracle, line = self.log.oracle, "deep" if mode is Mode.DEEP else ""
         state, settings = self.shim.replay_of(self.log).state, Config.parse(self.shim.config).settings
-        promised = preview(planning.plan(state.surface, mode, Policy.of(settings)), state, 50).tokens_freed
+        promised = selection.plan(state.surface, mode, Policy.of(settings)).freed
         shown = self.agent.command(self.log, f"{line} preview")
         assert "writes" not in shown
         assert not promised or f"{promised:,}" in shown["text"]
@@ -187,12 +186,12 @@ class Histories(RuleBasedStateMachine):
         if not self.log.rows:
             return
         live, oracle = self.shim.replay_of(self.log), self.log.oracle
-        assert _fingerprint(live) == _fingerprint(Replay(live.id, self.log.rows))
+        assert _fingerprint(live) == _fingerprint(Replay(self.log.rows))
         assert [node.seq for node in live.state.surface] == oracle.surface
         assert live.state.surface.tokens == oracle.tokens
         phases = {shake.id: shake.phase.replace("executing", "started") for shake in live.shakes.all}
         assert phases == oracle.shakes
-        assert not live.skipped_records
+        assert not live.store.skipped
 
     def _removed_text_reads_back_and_nothing_else_does(self):
         """Each branch reads a ref once for each answer that the ref should have."""
@@ -233,15 +232,13 @@ def _is_in_batch(row):
 
 
 def _fingerprint(replay):
-    state, zones = replay.state, replay.state.zones
+    state, layout = replay.state, replay.state.layout
     return (
-        [
-            (node.seq, node.turn, node.tokens, node.size, node.heading, node.coverage)
-            for node in state.surface
-        ],
-        replace(zones, blocks=[block.seq for block in zones.blocks], turns={}),
-        {number: (turn.tokens, turn.nodes) for number, turn in zones.turns.items()},
+        [(node.seq, node.turn, node.tokens, node.heading, node.coverage) for node in state.surface],
+        replace(layout, tiers={}, turns={}),
+        [([block.seq for block in tier.blocks], tier.tokens, tier.size) for tier in layout.tiers.values()],
+        {number: (turn.tokens, turn.messages) for number, turn in layout.turns.items()},
         list(state.recall.targets),
-        (state.position, state.pressure, state.latches, state.inbox),
+        (state.position, state.meter, state.latches, state.inbox),
         (replay.shakes, replay.operations),
     )

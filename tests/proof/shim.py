@@ -4,9 +4,7 @@ import json
 from contextlib import suppress
 from itertools import count
 
-from dsh_ebb.domain.log.events import Usage
-from dsh_ebb.domain.quiet import LOUD_TYPES
-from dsh_ebb.engine.protocol import QUIET_OPS
+from dsh_ebb.engine.protocol import LOUD_TYPES, QUIET_OPS
 from dsh_ebb.engine.service import Engine
 from dsh_ebb.testbed.wire import compact
 
@@ -42,7 +40,7 @@ class Shim:
         self.engine, self._cursors, self._keys = Engine(), {}, count(1)
 
     def replay_of(self, log):
-        return self.engine._replays[self.key_of(log)]
+        return self.engine.replay_of(self.key_of(log))
 
     def ask(self, log, **request):
         about = {"id": 1, "session": self.key_of(log), "seq": len(log.rows)}
@@ -76,7 +74,7 @@ class Shim:
             return False
         messages = [row["data"] for row in rows if "surfaceOp" in row]
         chars = sum(len(compact(data.get("message", data))) for data in messages)
-        usage = max((Usage.model_validate(data.get("usage", {})).total for data in messages), default=0)
+        usage = max((sum(data.get("usage", {}).values()) for data in messages), default=0)
         return chars <= quiet["chars"] and usage <= quiet["usage"]
 
     def _append(self, log, reply):

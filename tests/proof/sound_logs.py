@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from dsh_ebb.infra.logfile import LogFile
+from dsh_ebb.infra.dsh.logfile import LogFile
 from tests.support.script import IMAGE, ROUTE, Script, Use, text
 from tests.support.stories import bulky
 

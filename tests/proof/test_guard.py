@@ -6,8 +6,9 @@ from functools import cache
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsh_ebb.domain.errors import IllegalWriteError, UnreadableLogError
-from dsh_ebb.domain.log.guard import check_batch
+from dsh_ebb.domain.base.errors import IllegalWriteError, UnreadableLogError
+from dsh_ebb.infra.dsh.guard import check_batch
+from dsh_ebb.infra.dsh.rows import Header
 from dsh_ebb.infra.replay import Replay
 from tests.proof.agent import Agent
 from tests.proof.corruptions import corruptions
@@ -22,11 +23,11 @@ class Place:
     """The end of a log, where batches are tried."""
 
     def __init__(self, rows):
-        self.log, self.state = HostLog(rows), Replay("guarded", rows).state
+        self.log, self.state = HostLog(rows), Replay(rows).state
 
     def accepts(self, writes):
         try:
-            check_batch(writes, self.state.position, self.state.surface)
+            check_batch(writes, Header(), self.state.position, self.state.surface)
         except (IllegalWriteError, UnreadableLogError):
             return False
         return True

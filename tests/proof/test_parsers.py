@@ -11,12 +11,12 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from dsh_ebb.domain.calls import describe_call
-from dsh_ebb.domain.history import OPENING
-from dsh_ebb.domain.log.nodes import Part
+from dsh_ebb.domain.conversation.calls import describe_call
+from dsh_ebb.domain.conversation.frames import OPENING
+from dsh_ebb.domain.conversation.nodes import Part
 from dsh_ebb.domain.settings import Settings
-from dsh_ebb.domain.tiers.blocks import parse_heading
 from dsh_ebb.engine.service import Engine
+from dsh_ebb.infra.dsh.originals.ebbing_context import heading_in
 from tests.proof.agent import Agent, compress
 from tests.proof.effort import examples
 from tests.proof.hostlog import HostLog
@@ -124,7 +124,7 @@ def test_no_title_or_summary_forges_a_blocks_header_or_frame(title, summary):
         return
     block = words_of(reply["writes"][2]["data"])
     header, opening, *_, closing = block.splitlines()
-    assert (parse_heading(block).tier, parse_heading(block).title) == (1, header.partition("〕")[2])
+    assert (heading_in(block).tier, heading_in(block).title) == (1, header.partition("〕")[2])
     assert (opening, block.count("[History:")) == (OPENING, 1)
     assert block.lower().index("[end of history") == block.lower().rindex(closing.lower())
     block.encode()
@@ -133,7 +133,7 @@ def test_no_title_or_summary_forges_a_blocks_header_or_frame(title, summary):
 @fuzz
 @given(st.sampled_from(["", "〔", "〔L2｜", "〔 L3 ｜T1〕"]), texts)
 def test_any_text_is_a_header_of_a_known_tier_or_none(start, rest):
-    first_line, heading = (start + rest).partition("\n")[0], parse_heading(start + rest)
+    first_line, heading = (start + rest).partition("\n")[0], heading_in(start + rest)
     assert (heading is not None) == (first_line.startswith("〔") and "〕" in first_line)
     assert not heading or (heading.tier in (1, 2, 3) and heading.title in first_line)
 
@@ -157,7 +157,7 @@ def test_a_config_is_explained_or_else_it_works(config, language):
 @pytest.mark.parametrize("unit", ["〔", "｜", " ", "\n", "[", "[ ", "1", "shake:1:", '"'])
 def test_huge_inputs_take_linear_time(unit):
     huge = unit * (HUGE // len(unit))
-    assert parse_heading(f"〔{huge}") is None
+    assert heading_in(f"〔{huge}") is None
     assert call("shake_read", {"ref": f"shake:1:{huge}"})["error"]
     assert call("context_search", {"query": huge})["error"]
     refusal = call("compress", {"l0": {"to": huge, "title": huge, "summary": huge}, huge: 1})

@@ -12,28 +12,28 @@ import dsh_ebb
 from tests.proof.effort import LONG
 
 PACKAGE, HERE = Path(dsh_ebb.__file__).parent, Path(__file__).parent
-GUARD, RULES, AGGREGATE = "domain/log/guard.py", "domain/log/rules.py", "domain/shake/aggregate.py"
+GUARD, RULES, AGGREGATE = "infra/dsh/guard.py", "infra/dsh/rules.py", "domain/shake/lifecycle.py"
 FAULTS = {
-    "a call may be parted from its result": (RULES, "return calls == answered", "return True"),
+    "a call may be parted from its result": (RULES, "if keeps_calls_paired(span) else", "if True else"),
     "a result may be replaced outside a turn": (RULES, "if not at.in_turn:", "if False:"),
     "a checkpoint needs no transaction": (
         RULES,
-        "message.source_kind == sources.CHECKPOINT and",
+        "node.origin is Origin.SUMMARY and",
         "False and",
     ),
     "a prompt may leave without a summary": (GUARD, "if not event.is_summary and any(", "if False and any("),
     "a batch may replace a range twice": (GUARD, "if not covered.isdisjoint(event.seqs):", "if False:"),
     "a fork runs its parent's shake": (
         AGGREGATE,
-        "Phase.CANCELLED, Forked: Phase.INHERITED",
-        "Phase.CANCELLED",
+        "Status.CANCELLED, Forked: Status.INHERITED",
+        "Status.CANCELLED",
     ),
     "a started shake may be cancelled": (
         AGGREGATE,
-        "{Completed: Phase.COMPLETED,",
-        "{Cancelled: Phase.CANCELLED, Completed: Phase.COMPLETED,",
+        "{Completed: Status.COMPLETED,",
+        "{Cancelled: Status.CANCELLED, Completed: Status.COMPLETED,",
     ),
-    "a failed shake stays open": (AGGREGATE, "Failed: Phase.FAILED,", "Failed: Phase.EXECUTING,"),
+    "a failed shake stays open": (AGGREGATE, "Failed: Status.FAILED,", "Failed: Status.EXECUTING,"),
 }
 each_fault = pytest.mark.parametrize(("file", "right", "wrong"), FAULTS.values(), ids=FAULTS)
 

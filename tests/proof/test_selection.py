@@ -3,10 +3,11 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsh_ebb.domain.pressure import Gauge
+from dsh_ebb.domain.pressure.meter import Gauge
+from dsh_ebb.domain.pressure.relief import plan_relief
 from dsh_ebb.domain.settings import Settings
-from dsh_ebb.domain.shake import planning
-from dsh_ebb.domain.shake.orders import Mode, Policy
+from dsh_ebb.domain.shake import selection
+from dsh_ebb.domain.shake.plans import Mode, Policy
 from dsh_ebb.infra.replay import Replay
 from dsh_ebb.testbed import filler
 from tests.proof.effort import examples
@@ -44,20 +45,20 @@ def script_of(conversation):
 @examples(150, 5000)
 @given(conversations, settings)
 def test_deep_frees_at_least_what_plain_does(conversation, settings):
-    surface = Replay("s", script_of(conversation).rows).state.surface
-    plain, deep = (planning.plan(surface, mode, Policy.of(settings)) for mode in (Mode.PLAIN, Mode.DEEP))
+    surface = Replay(script_of(conversation).rows).state.surface
+    plain, deep = (selection.plan(surface, mode, Policy.of(settings)) for mode in (Mode.PLAIN, Mode.DEEP))
     assert deep.freed >= plain.freed
 
 
 @examples(150, 5000)
 @given(conversations, st.lists(uses, min_size=1, max_size=12), settings, st.integers(4000, 80_000))
 def test_no_automatic_run_takes_an_unseen_result_that_fits(conversation, newest, settings, budget):
-    surface = Replay("s", script_of(conversation).begin("Last.").step(newest).rows).state.surface
+    surface = Replay(script_of(conversation).begin("Last.").step(newest).rows).state.surface
     unseen = set(list(surface)[-len(newest) :])
 
     def relief(budget, settings=settings):
         gauge = Gauge(used=surface.tokens, window=budget, budget=budget, line=budget * 3 // 4)
-        return planning.plan_relief(surface, settings, gauge)
+        return plan_relief(surface, settings, gauge)
 
     plan = relief(budget)
     taken = [cut for cut in (plan.cuts if plan else []) if not unseen.isdisjoint(cut.span)]

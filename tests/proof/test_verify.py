@@ -8,9 +8,9 @@ from random import Random
 
 import pytest
 
-from dsh_ebb.infra.logfile import LogFile
+from dsh_ebb.infra.dsh.logfile import LogFile
+from dsh_ebb.services.verification import FindingKind, verify_log
 from dsh_ebb.testbed import Host, ScriptedModel, plugin_row
-from dsh_ebb.verification import Kind, verify_log
 from tests.proof.effort import LONG, size
 from tests.proof.mutations import MUTATIONS
 from tests.proof.sound_logs import SESSION, sound_logs
@@ -66,9 +66,9 @@ def test_verify_agrees_with_dsh_on_mutated_logs(host, logs):
         verdict, findings = judged(host, mutate(random, logs[name]), {"isSeeded": is_fork(logs[name])})
         found = kinds(findings)
         if verdict == "ok":
-            agrees = Kind.REFUSED not in found
+            agrees = FindingKind.REFUSED not in found
         else:
-            agrees = bool(found & {Kind.REFUSED, Kind.MALFORMED, Kind.UNREADABLE})
+            agrees = bool(found & {FindingKind.REFUSED, FindingKind.MALFORMED, FindingKind.UNREADABLE})
         if not agrees:
             disagreements.append(f"seed {seed}, {mutate.__name__} in {name}: {verdict} / {findings[:2]}")
         gravest = next((kind.value for kind in Kind if kind in found), "ok")
@@ -94,18 +94,18 @@ def test_verify_agrees_with_dsh_on_mutated_logs(host, logs):
 )
 def test_verify_agrees_with_dsh_on_edited_files(host, edit, opens):
     verdict, findings = judged(host, Script().turn("Go.").rows, edit=edit)
-    assert (verdict == "ok", kinds(findings)) == (opens, set() if opens else {Kind.REFUSED})
+    assert (verdict == "ok", kinds(findings)) == (opens, set() if opens else {FindingKind.REFUSED})
 
 
 def test_a_call_parted_from_its_result_is_not_called_a_refusal(host):
     script = Script().turn("Go.", Use("output"))
     script.checkpoint([row["seq"] for row in script.rows if row["type"] == "tool/result"], ["A summary."])
     verdict, findings = judged(host, script.rows)
-    assert (verdict, kinds(findings)) == ("ok", {Kind.UNPAIRED})
+    assert (verdict, kinds(findings)) == ("ok", {FindingKind.UNPAIRED})
 
 
 @pytest.mark.parametrize(
-    ("damage", "kind"), [({"seq": 0}, Kind.REFUSED), ({"type": "tool/call"}, Kind.UNREADABLE)]
+    ("damage", "kind"), [({"seq": 0}, FindingKind.REFUSED), ({"type": "tool/call"}, FindingKind.UNREADABLE)]
 )
 def test_an_unreadable_event_is_a_finding_beside_the_earlier_ones(host, damage, kind):
     script = bulky()
@@ -113,7 +113,7 @@ def test_an_unreadable_event_is_a_finding_beside_the_earlier_ones(host, damage, 
     rows = script.turn("More.").rows
     rows[-2] |= damage
     _, findings = judged(host, rows)
-    assert (findings[0].seq, findings[0].kind) == (early, Kind.INTEGRITY)
+    assert (findings[0].seq, findings[0].kind) == (early, FindingKind.INTEGRITY)
     assert (findings[-1].seq, findings[-1].kind) == (len(rows) - 2, kind)
     assert "the check ends here" in findings[-1].problem
 
@@ -131,5 +131,5 @@ def test_any_other_type_is_a_fault_unless_a_newer_dsh_wrote_it(host):
     seq = script.add("made/up", {})
     verdict, [finding] = judged(host, script.rows)
     assert verdict != "ok"
-    assert (finding.seq, finding.kind) == (seq, Kind.REFUSED)
+    assert (finding.seq, finding.kind) == (seq, FindingKind.REFUSED)
     assert finding.problem.endswith("a fault unless a newer DSH wrote it")

@@ -9,7 +9,7 @@ from itertools import count
 import psutil
 
 from dsh_ebb import open_session
-from dsh_ebb.sdk import sdk_patch
+from dsh_ebb.setup.sdk import sdk_patch
 from dsh_ebb.testbed import Host, Reply, ScriptedModel, emit, filler
 from dsh_ebb.testbed.summariser import anchors_in, compress_call
 from tests.proof.oracle import Oracle

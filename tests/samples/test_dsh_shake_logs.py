@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from dsh_ebb.infra.logfile import LogFile
+from dsh_ebb.infra.dsh.logfile import LogFile
 
 OUTCOMES = {
     "pending": ("scheduled", "completed"),

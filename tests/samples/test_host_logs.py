@@ -3,7 +3,7 @@ import json
 import pytest
 
 from dsh_ebb import UnreadableLogError, open_session
-from dsh_ebb.infra.logfile import LogFile
+from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.replay import Replay
 
 
@@ -12,7 +12,7 @@ def test_the_surface_and_its_prices_are_the_hosts_on_every_log(samples):
     assert answers
     for answer in answers:
         session = open_session(answer.parent)
-        surface = Replay("s", LogFile(session.path).rows()).state.surface
+        surface = Replay(LogFile(session.path).rows()).state.surface
         found = {
             "events": session.events,
             "surface": session.surface,

@@ -1,4 +1,4 @@
-from dsh_ebb.infra.logfile import LogFile
+from dsh_ebb.infra.dsh.logfile import LogFile
 
 
 def test_deep_removes_four_fifths_and_every_text_is_found_and_read(samples, lab):

@@ -7,8 +7,8 @@ from typer.testing import CliRunner
 
 from dsh_ebb import doctor
 from dsh_ebb.cli import app
-from dsh_ebb.infra.probes import HostAbilities
-from dsh_ebb.install import install
+from dsh_ebb.infra.dsh.probes import HostAbilities
+from dsh_ebb.setup.install import install
 from tests.setup.profiles import manifest_of, snapshot, write
 
 SHIM = "node_modules/dsh-ebb"

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import pytest
 
-from dsh_ebb.domain.errors import RefusedError
-from dsh_ebb.infra.bundle import shim_files
-from dsh_ebb.infra.profile import Profile
-from dsh_ebb.install import install, uninstall
+from dsh_ebb.domain.base.errors import RefusedError
+from dsh_ebb.infra.dsh.bundle import shim_files
+from dsh_ebb.infra.dsh.profile import Profile
+from dsh_ebb.setup.install import install, uninstall
 from tests.setup.profiles import WEB_BUNDLES, make_package, make_profile, manifest_of, snapshot, write
 
 files_only = pytest.mark.usefixtures("skip_engine_start")

@@ -2,9 +2,9 @@ from codecs import BOM_UTF8
 
 import pytest
 
-from dsh_ebb.domain.errors import RefusedError
-from dsh_ebb.infra.profile_patch import PatchFile
-from dsh_ebb.infra.profile_yaml import plain
+from dsh_ebb.domain.base.errors import RefusedError
+from dsh_ebb.infra.dsh.profile.patch import PatchFile
+from dsh_ebb.infra.dsh.profile.yaml import plain
 from tests.setup.profiles import write
 
 THEIRS = """\

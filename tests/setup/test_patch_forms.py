@@ -8,11 +8,11 @@ from textwrap import indent
 import pytest
 from deepseek_harness_runtime import bundled_runtime_path
 
-from dsh_ebb.domain.config import Config
-from dsh_ebb.domain.errors import RefusedError
-from dsh_ebb.infra.profile import Profile
-from dsh_ebb.infra.profile_yaml import dsh_yaml, plain
-from dsh_ebb.install import install, uninstall
+from dsh_ebb.domain.base.errors import RefusedError
+from dsh_ebb.domain.settings.config import Config
+from dsh_ebb.infra.dsh.profile import Profile
+from dsh_ebb.infra.dsh.profile.yaml import dsh_yaml, plain
+from dsh_ebb.setup.install import install, uninstall
 from dsh_ebb.testbed import ScriptedModel
 from tests.setup.profiles import write
 

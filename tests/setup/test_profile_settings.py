@@ -1,8 +1,8 @@
 import pytest
 
-from dsh_ebb.domain.errors import EbbWarning, RefusedError
+from dsh_ebb.api.profile_settings import profile_settings
+from dsh_ebb.domain.base.errors import EbbWarning, RefusedError
 from dsh_ebb.domain.settings import Settings
-from dsh_ebb.profile_settings import profile_settings
 from tests.setup.profiles import make_profile, write
 
 

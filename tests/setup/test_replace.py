@@ -2,11 +2,11 @@ import json
 
 import pytest
 
-from dsh_ebb.domain.errors import RefusedError
-from dsh_ebb.infra.profile import Profile
-from dsh_ebb.infra.profile_originals import active_originals
-from dsh_ebb.install import install
-from dsh_ebb.profile_settings import profile_settings
+from dsh_ebb.api.profile_settings import profile_settings
+from dsh_ebb.domain.base.errors import RefusedError
+from dsh_ebb.infra.dsh.originals.profile import active_originals
+from dsh_ebb.infra.dsh.profile import Profile
+from dsh_ebb.setup.install import install
 from tests.setup.profiles import WEB_BUNDLES, make_package, make_profile, snapshot, write
 
 pytestmark = pytest.mark.usefixtures("skip_engine_start")

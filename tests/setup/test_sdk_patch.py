@@ -7,7 +7,7 @@ import pytest
 from deepseek_harness import DeepSeekHarness
 
 from dsh_ebb import sdk
-from dsh_ebb.sdk import sdk_patch
+from dsh_ebb.setup.sdk import sdk_patch
 from dsh_ebb.testbed import Host, Reply, ScriptedModel, emit
 from tests.support.stories import turns
 

@@ -13,8 +13,8 @@ from pathlib import Path
 import zstandard
 
 from dsh_ebb import open_session
-from dsh_ebb.domain.log.digests import REF
-from dsh_ebb.domain.text import encode
+from dsh_ebb.domain.base.text import encode
+from dsh_ebb.domain.conversation.refs import REF
 from dsh_ebb.testbed import OVERFLOW, Reply, emit, filler
 from tests.support.lab import Lab
 from tests.support.stories import bulky, turns

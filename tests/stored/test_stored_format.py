@@ -7,9 +7,8 @@ import pytest
 from blake3 import blake3
 
 from dsh_ebb import open_session
-from dsh_ebb.domain.shake.events import SHAKE_RECORDS
-from dsh_ebb.domain.tiers.latches import LATCH_RECORDS
-from dsh_ebb.infra.logfile import LogFile
+from dsh_ebb.domain.state import RECORDS
+from dsh_ebb.infra.dsh.logfile import LogFile
 from tests.stored.record import facts, fingerprint
 from tests.support.stories import OUTPUTS
 
@@ -44,7 +43,7 @@ def test_it_takes_a_turn_and_a_pending_shake_runs(lab, log):
 
 def test_the_logs_cover_every_record_and_every_kind_of_replacement():
     rows = [row for log in LOGS for row in LogFile(log).rows()]
-    assert {row["type"] for row in rows} >= {*LATCH_RECORDS, *(record.topic() for record in SHAKE_RECORDS)}
+    assert {row["type"] for row in rows} >= {f"plugin:dsh-ebb/{record.name}" for record in RECORDS}
     replacing = [
         row["data"].get("message", row["data"]) for row in rows if isinstance(row.get("surfaceOp"), dict)
     ]

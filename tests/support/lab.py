@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 
 from dsh_ebb import open_session, sdk_patch
-from dsh_ebb.domain.log.digests import REF
+from dsh_ebb.domain.conversation.refs import REF
 from dsh_ebb.testbed import Call, Host, Reply, ScriptedModel, plugin_row
 
 FAULTS = plugin_row("faults", Path(__file__).parent / "faults.mjs")

@@ -5,10 +5,10 @@ import sys
 import threading
 from pathlib import Path
 
-from dsh_ebb.engine import hooks
 from dsh_ebb.engine.__main__ import main
+from dsh_ebb.services import steps
 
-before_step = hooks.before_step
+before_step = steps.before_step
 
 
 def slowly(context):
@@ -19,5 +19,5 @@ def slowly(context):
 
 
 if __name__ == "__main__":
-    hooks.before_step = slowly
+    steps.before_step = slowly
     main()

@@ -1,19 +1,24 @@
 """The shake lifecycle, replayed through the event store."""
 
-import pytest
-from eventsourcing.persistence import IntegrityError
+from dataclasses import dataclass, replace
 
-from dsh_ebb.domain.shake.aggregate import TRANSITIONS, Phase
-from dsh_ebb.domain.shake.events import Started
+import pytest
+
+from dsh_ebb.domain.audit import Status
+from dsh_ebb.domain.base.errors import IllegalWriteError
+from dsh_ebb.domain.base.records import Aggregate, Record
+from dsh_ebb.domain.shake.lifecycle import TRANSITIONS, Completed, Shakes, Started
+from dsh_ebb.domain.state import AGGREGATES, RECORDS
 from dsh_ebb.infra.replay import Replay
+from dsh_ebb.infra.store import RecordStore
 from tests.support.script import Script, shake_record
 
 LEGAL = {
-    (): Phase.SCHEDULED,
-    ("started",): Phase.EXECUTING,
-    ("cancelled",): Phase.CANCELLED,
-    ("started", "completed"): Phase.COMPLETED,
-    ("started", "failed"): Phase.FAILED,
+    (): Status.SCHEDULED,
+    ("started",): Status.EXECUTING,
+    ("cancelled",): Status.CANCELLED,
+    ("started", "completed"): Status.COMPLETED,
+    ("started", "failed"): Status.FAILED,
 }
 
 
@@ -24,7 +29,7 @@ def replay(*names):
             script.add("session/end-seed", {"inherited": True})
         else:
             shake_record(script, name)
-    return Replay("s", script.rows)
+    return Replay(script.rows)
 
 
 @pytest.mark.parametrize(("path", "phase"), LEGAL.items())
@@ -41,27 +46,71 @@ def test_a_record_either_follows_the_table_or_is_skipped_and_changes_nothing(pat
 def test_a_fork_inherits_an_open_shake_and_can_schedule_its_own(path, phase):
     shakes = replay("scheduled", *path, "fork", "scheduled").shakes
     assert [shake.phase for shake in shakes.all] == [
-        Phase.INHERITED if phase in TRANSITIONS else phase,
+        Status.INHERITED if phase in TRANSITIONS else phase,
         "scheduled",
     ]
 
 
 def test_a_version_is_a_point_in_time():
     store = replay("scheduled", "started", "completed").store
-    assert [store.as_of(seq).all[0].phase for seq in range(3)] == ["scheduled", "executing", "completed"]
+    assert [store.load(Shakes, at=seq).all[0].phase for seq in range(3)] == [
+        "scheduled",
+        "executing",
+        "completed",
+    ]
 
 
 def test_advancing_equals_loading():
-    script, live = Script(), Replay("s")
+    script, live = Script(), Replay()
     for name in ("scheduled", "cancelled", "scheduled", "started", "failed"):
         live.feed([script.rows[shake_record(script, name)]])
-        assert live.shakes == Replay("s", script.rows).shakes
+        assert live.shakes == Replay(script.rows).shakes
 
 
-def test_staging_a_record_changes_no_state_and_refuses_a_stale_seq():
+def test_writing_a_record_changes_no_state_until_the_log_holds_it():
     session = replay("scheduled")
-    write = session.store.stage(Started(id="op"), 1)
-    assert write == {"type": "plugin:dsh-ebb/shake-started", "data": {"v": 1, "id": "op"}}
-    assert session.shakes.pending.phase is Phase.SCHEDULED
-    with pytest.raises(IntegrityError):
-        session.store.stage(Started(id="op"), 0)
+    [write] = session.writes([Started(id="op")])
+    assert write.row == {"type": "plugin:dsh-ebb/shake-started", "data": {"v": 1, "id": "op"}}
+    assert session.shakes.pending.phase is Status.SCHEDULED
+
+
+@pytest.mark.parametrize(
+    ("logged", "records"),
+    [
+        ((), [Completed(id="op")]),
+        (("scheduled",), [Completed(id="op")]),
+        (("scheduled",), [Started(id="another")]),
+        (("scheduled",), [Started(id="op"), Started(id="op")]),
+        (("scheduled",), [replay("scheduled").shakes.order]),
+    ],
+)
+def test_a_record_that_may_not_come_next_is_never_written(logged, records):
+    session = replay(*logged)
+    before = session.shakes
+    with pytest.raises(IllegalWriteError):
+        session.writes(records)
+    assert session.shakes == before
+
+
+def test_a_second_aggregate_needs_only_to_be_listed():
+    class Counted(Record):
+        name, stream = "counted", "counts"
+
+    @dataclass(frozen=True)
+    class Counter(Aggregate):
+        stream = "counts"
+        count: int = 0
+
+        def after(self, record):
+            if self.count == 2:
+                raise IllegalWriteError("two are enough")
+            return replace(self, count=self.count + 1)
+
+    store = RecordStore([*RECORDS, Counted], [*AGGREGATES, Counter])
+    assert store.save([Counted()]) == [("counted", {})]
+    for seq in (3, 5, 8):
+        store.observe("counted", seq, 0, {})
+    assert (store.load(Counter, at=4).count, store.load(Counter).count, store.skipped) == (1, 2, [8])
+    assert store.load(Shakes).all == ()
+    with pytest.raises(IllegalWriteError):
+        store.save([Counted()])

@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 from freezegun import freeze_time
 
-from dsh_ebb.domain.shake import planning
+from dsh_ebb.domain.shake import selection
+from dsh_ebb.domain.shake.plans import Cut
 from dsh_ebb.engine.service import Engine
 from tests.support.script import shake_record
 from tests.support.stories import bulky
@@ -13,6 +14,7 @@ from tests.support.stories import bulky
 
 def ask(script, facts=None, **request):
     engine = Engine()
+    engine.handle({"op": "open", "session": 1, "header": {"version": (facts or {}).get("logFormat", 4)}})
     engine.handle({"op": "events", "session": 1, "events": script.rows})
     return engine.handle({"id": 1, "session": 1, "seq": len(script.rows), "facts": facts or {}} | request)
 
@@ -86,7 +88,9 @@ def test_a_shake_that_the_guard_refuses_fails_for_good(monkeypatch):
     script = bulky()
     shake_record(script, "scheduled")
     script.begin("Go.")
-    monkeypatch.setattr(planning, "execute", lambda *_: [{"type": "ebb/custom", "data": {}}])
+    monkeypatch.setattr(
+        selection, "remaining_cuts", lambda _, surface: [Cut.excerpt([surface.head], "Gone.")]
+    )
     writes = ask(script, op="step")["writes"]
     assert [write["data"] for write in writes] == [
         {"v": 1, "id": "op"},
@@ -98,7 +102,7 @@ def test_a_bug_is_told_apart_from_a_refusal_and_logged_without_its_message(monke
     def fail(surface, *_):
         raise KeyError(surface.first.words)
 
-    monkeypatch.setattr(planning, "plan", fail)
+    monkeypatch.setattr(selection, "plan", fail)
     assert "hit a bug and wrote nothing" in command(bulky(), "")["text"]
     assert "KeyError" in caplog.text
     assert "You are an agent" not in caplog.text

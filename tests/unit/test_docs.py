@@ -6,15 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from dsh_ebb.domain.history import OPENING
+from dsh_ebb.domain.conversation.frames import OPENING
 from dsh_ebb.domain.settings import setting_schemas
-from dsh_ebb.domain.shake.aggregate import TRANSITIONS
-from dsh_ebb.domain.shake.events import SHAKE_RECORDS
-from dsh_ebb.domain.tiers.latches import LATCH_RECORDS
+from dsh_ebb.domain.shake.lifecycle import TRANSITIONS
+from dsh_ebb.domain.state import RECORDS
 from dsh_ebb.engine.protocol import Reply
-from dsh_ebb.engine.tool_specs import PROMPT
 from dsh_ebb.views.config_faults import allowed_values
 from dsh_ebb.views.language import Language
+from dsh_ebb.views.notices import PROMPT
 
 ROOT = Path(__file__).parents[2]
 SPEC = (ROOT / "docs" / "SPEC.md").read_text("utf-8")
@@ -44,7 +43,7 @@ def test_the_specification_holds_what_the_source_renders(render):
 
 
 def test_the_specification_names_every_stored_and_wire_field():
-    for record in (*SHAKE_RECORDS, *LATCH_RECORDS.values()):
+    for record in RECORDS:
         row = re.search(rf"^\| `{record.name}` \|.*", SPEC, re.MULTILINE)[0]
         fields = [field.alias for field in record.model_fields.values() if not field.exclude]
         assert all(f"`{field}`" in row for field in fields if field != "v"), row

@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_ebb.domain.facts import HostCompaction, HostFacts
+from dsh_ebb.domain.pressure.host import HostCompaction, HostFacts
 
 ROUTE = {"provider": "p", "model": "m"}
 
@@ -30,10 +30,6 @@ def test_a_fact_that_cannot_be_read_counts_as_absent(value):
     facts = HostFacts.model_validate({"canRead": value, "compaction": compaction})
     assert facts.can_read
     assert facts.compaction.threshold("p", "m", 128_000, 8000) == 102_400
-
-
-def test_a_log_format_that_cannot_be_read_is_not_taken_for_ours():
-    assert HostFacts.model_validate({"logFormat": "next"}).log_format != HostFacts().log_format
 
 
 def test_a_side_session_is_not_woken():

@@ -2,32 +2,41 @@
 
 import pytest
 
-from dsh_ebb.domain.errors import IllegalWriteError
-from dsh_ebb.domain.log import writes
-from dsh_ebb.domain.log.guard import check_batch
+from dsh_ebb.domain.base.errors import IllegalWriteError
+from dsh_ebb.domain.conversation.edits import AppendNotice, ReplaceSpan, RewriteResult, Summarise
+from dsh_ebb.domain.conversation.nodes import Origin
+from dsh_ebb.infra.dsh.guard import check_batch
+from dsh_ebb.infra.dsh.rows import Header
+from dsh_ebb.infra.dsh.writing import writes_for
 from dsh_ebb.infra.replay import Replay
 from tests.support.script import ROUTE, Script, Use, text
 
 NOTE = [text("note")]
-OURS = {"kind": "dsh-ebb-excerpt"}
 
 
 class Log:
     def __init__(self, in_turn=True):
         script = Script().turn("Go.", Use("output"))
-        self.state = Replay("s", (script.begin("Again.") if in_turn else script).rows).state
+        self.replay = Replay((script.begin("Again.") if in_turn else script).rows)
+        self.state = self.replay.state
         self.head, self.prompt, self.call, self.result, self.answer = self.state.surface
 
     def check(self, batch):
-        check_batch(batch, self.state.position, self.state.surface)
+        check_batch(batch, Header(), self.state.position, self.state.surface)
+
+    def rows(self, edit):
+        return [write.row for write in writes_for([edit], self.state.position, self.replay.store)]
 
     def transaction(self, turn=2):
-        span, seq = [self.prompt, self.call, self.result], self.state.position.next_seq
-        middle = writes.summarise_span("c", seq, span, "summary", "block", tuple(ROUTE.values()))
-        return [writes.start_compaction("c", turn), *middle, writes.end_compaction("c", turn)]
+        span = [self.prompt, self.call, self.result]
+        return changed(
+            self.rows(Summarise("c", 0, span, "summary", "block", tuple(ROUTE.values()))), 0, turn=turn
+        )
 
-    def excerpt(self, *span, source=OURS, content=NOTE):
-        return writes.replace_span(span or [self.call, self.result], content, source)
+    def excerpt(self, *span, **fields):
+        return changed(
+            self.rows(ReplaceSpan(span or [self.call, self.result], "note", Origin.EXCERPT)), 1, **fields
+        )
 
 
 def changed(batch, index, **fields):
@@ -84,14 +93,11 @@ def test_a_bad_batch_is_refused_and_changes_nothing(reason, batch):
 
 def test_a_result_is_rewritten_only_inside_a_turn():
     busy, idle = Log(), Log(in_turn=False)
-    busy.check(writes.rewrite_result(busy.result, NOTE))
+    busy.check(busy.rows(RewriteResult(busy.result, {0: "note"})))
     with pytest.raises(IllegalWriteError, match="outside a turn"):
-        idle.check(writes.rewrite_result(idle.result, NOTE))
+        idle.check(idle.rows(RewriteResult(idle.result, {0: "note"})))
 
 
 def test_no_message_comes_before_the_system_prompt():
-    state = Replay("s", Script().begin("Go.").rows).state
     with pytest.raises(IllegalWriteError, match="no system prompt yet"):
-        check_batch(
-            [writes.append_message(writes.status_message("id", "text"))], state.position, state.surface
-        )
+        Replay(Script().begin("Go.").rows).writes([AppendNotice("id", "text")])

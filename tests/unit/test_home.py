@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
-from dsh_ebb.domain.errors import RefusedError
-from dsh_ebb.infra.home import Home
+from dsh_ebb.domain.base.errors import RefusedError
+from dsh_ebb.infra.dsh.home import Home
 
 
 @pytest.fixture

@@ -9,9 +9,10 @@ import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dsh_ebb.domain.errors import UnreadableLogError
+from dsh_ebb.domain.base.errors import UnreadableLogError
+from dsh_ebb.infra.dsh.logfile import MAX_LOG_BYTES, MAX_LOG_LINES, LogFile
 from dsh_ebb.infra.jsonlines import MAX_LINE_BYTES, MAX_NESTING, parse_line
-from dsh_ebb.infra.logfile import MAX_LOG_BYTES, MAX_LOG_LINES, LogFile
+from dsh_ebb.views.errors import explain
 
 fuzz = settings(max_examples=200, derandomize=True, database=None, deadline=None)
 
@@ -66,7 +67,7 @@ def read(log):
 def refusal(log):
     with pytest.raises(UnreadableLogError) as error:
         read(log)
-    message = str(error.value)
+    message = explain(error.value)
     assert str(log.path) in message
     assert "; " in message, "a remedy follows the cause"
     assert "\n" not in message
@@ -211,13 +212,14 @@ def test_a_line_past_the_limit_is_not_parsed():
 
 READ_UNDER_A_MEMORY_CAP = """
 import resource, sys
-from dsh_ebb.infra.logfile import LogFile, UnreadableLogError
+from dsh_ebb.infra.dsh.logfile import LogFile, UnreadableLogError
+from dsh_ebb.views.errors import explain
 resource.setrlimit(resource.RLIMIT_AS, (400 * 2**20,) * 2)
 try:
     for row in LogFile(sys.argv[1]).rows():
         pass
 except UnreadableLogError as error:
-    print(error)
+    print(explain(error))
 """
 MIB = 2**20
 BOMBS = {

@@ -1,14 +1,14 @@
 import json
 from importlib.resources import files
 
-from dsh_ebb.shim.manifest import build_manifest
+from dsh_ebb.engine.manifest import build_manifest
 
 HOST_KEYWORDS = {"type", "properties", "required", "description"}
 
 
 def test_the_shipped_manifest_is_current():
-    """Regenerate it with `python -m dsh_ebb.shim.manifest > app/shim/manifest.json`."""
-    assert json.loads((files("dsh_ebb.shim") / "manifest.json").read_bytes()) == build_manifest()
+    """Regenerate it with `python -m dsh_ebb.engine.manifest > app/shim/manifest.json`."""
+    assert json.loads((files("dsh_ebb") / "shim" / "manifest.json").read_bytes()) == build_manifest()
 
 
 def test_tool_schemas_use_only_keywords_that_providers_accept():

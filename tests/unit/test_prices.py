@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsh_ebb.domain.log.prices import size_of
+from dsh_ebb.domain.conversation.tokens import size_of
 from dsh_ebb.infra.replay import Replay
 from dsh_ebb.testbed import generate
 from tests.support.script import IMAGE, Script, Use, text
@@ -35,7 +35,7 @@ def odd_blocks():
 )
 def test_tokens_are_the_hosts_own_estimate(lab, rows):
     measured = lab.host.surface(lab.chat(rows).id)
-    surface = Replay("s", rows).state.surface
+    surface = Replay(rows).state.surface
     assert [(node.seq, node.tokens) for node in surface] == list(
         zip(measured.seqs, measured.tokens, strict=True)
     )

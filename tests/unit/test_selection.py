@@ -2,10 +2,10 @@
 
 import pytest
 
-from dsh_ebb.domain.log.digests import REF
+from dsh_ebb.domain.conversation.refs import REF
 from dsh_ebb.domain.settings import Settings
-from dsh_ebb.domain.shake import planning
-from dsh_ebb.domain.shake.orders import Mode, Policy
+from dsh_ebb.domain.shake import selection
+from dsh_ebb.domain.shake.plans import Mode, Policy
 from dsh_ebb.infra.replay import Replay
 from dsh_ebb.testbed import filler
 from tests.support.script import IMAGE, Script, Use, text
@@ -16,7 +16,7 @@ either_mode = pytest.mark.parametrize("mode", Mode)
 
 def cuts(script, mode=Mode.PLAIN, **config):
     policy = Policy.of(Settings.model_validate({"protectedTokens": 0} | config))
-    return planning.plan(Replay("s", script.rows).state.surface, mode, policy).cuts
+    return selection.plan(Replay(script.rows).state.surface, mode, policy).cuts
 
 
 def tools_removed(script, mode=Mode.PLAIN, **config):
@@ -51,15 +51,16 @@ def test_each_text_block_of_a_result_gets_its_own_placeholder_and_other_blocks_s
         (0, 0, 1000),
         (3, 0, 2000),
     ]
-    assert cut.content[1:3] == [IMAGE, text("")]
-    assert len({REF.search(cut.content[index]["text"])[0] for index in (0, 3)}) == 2
+    assert (list(cut.edit.texts), cut.edit.texts[2]) == ([0, 2, 3], "")
+    assert len({REF.search(cut.edit.texts[index])[0] for index in (0, 3)}) == 2
 
 
 def test_an_offloaded_image_stays_offloaded():
     script = Script().turn("Go.", Use([text(BIG), IMAGE]))
     result = next(row["seq"] for row in script.rows if row["type"] == "tool/result")
     script.add("image/offload", {"targets": [{"seq": result, "imageIndexes": [0]}]})
-    assert cuts(script)[0].content[1] == IMAGE | {"offloaded": True}
+    _, rewrite = Replay(script.begin("Again.").rows).writes([cuts(script)[0].edit])
+    assert rewrite.row["data"]["message"]["content"][1] == IMAGE | {"offloaded": True}
 
 
 @pytest.mark.parametrize("output", ["🧾" * 70, "short"])
@@ -86,7 +87,7 @@ def test_the_word_error_does_not_protect_a_good_result():
 def test_large_blocks_go_in_order_and_small_ones_stay():
     xml = f"<data>\n<row>\n{filler(2000)}\n</row>\n</data>"
     [cut] = cuts(Script().turn("Go.", answer=f"😀 one\n{fence(2000)}\ntwo\n{fence(20)}\n{xml}\nend"))
-    assert REF.sub("REF", cut.content[0]["text"]).splitlines()[1:-1] == [
+    assert REF.sub("REF", cut.edit.text).splitlines()[1:-1] == [
         "😀 one",
         '[Removed code block, 2000 chars; shake_read ref="REF"]',
         "two",
@@ -148,7 +149,7 @@ def test_in_a_step_that_must_stay_deep_removes_what_plain_would():
 )
 def test_a_call_is_described_by_its_main_argument(arguments, shown):
     [cut] = cuts(Script().turn("Go.", Use(BIG, "tool", arguments)), Mode.DEEP)
-    assert cut.content[0]["text"].splitlines()[1].partition(" →")[0] == f"- tool {shown}".rstrip()
+    assert cut.edit.text.splitlines()[1].partition(" →")[0] == f"- tool {shown}".rstrip()
 
 
 def test_any_other_message_ends_a_run():

@@ -1,8 +1,8 @@
 import pytest
 
-from dsh_ebb.domain.config import Config
-from dsh_ebb.domain.config_keys import nested
 from dsh_ebb.domain.settings import Settings, setting_schemas
+from dsh_ebb.domain.settings.config import Config
+from dsh_ebb.domain.settings.keys import nested
 from dsh_ebb.engine.service import Engine
 from dsh_ebb.views.config_faults import finding_lines
 from dsh_ebb.views.language import Language

@@ -1,0 +1,105 @@
+"""A stored session, replayed and read-only."""
+
+from pathlib import Path
+
+from dsh_ebb.domain.audit import AuditEntry
+from dsh_ebb.domain.pressure.context_map import ContextMap, context_map
+from dsh_ebb.domain.recall.search import DEFAULT_HITS, Hits
+from dsh_ebb.domain.settings import Settings
+from dsh_ebb.domain.shake.lifecycle import Shake, Shakes
+from dsh_ebb.domain.shake.plans import Mode
+from dsh_ebb.domain.shake.preview import Preview
+from dsh_ebb.infra.dsh.home import Home
+from dsh_ebb.infra.dsh.logfile import LogFile
+from dsh_ebb.infra.dsh.rows import Header
+from dsh_ebb.services import recall, shakes
+from dsh_ebb.services.session import OpenSession
+from dsh_ebb.services.verification import Verification, verify_log
+from dsh_ebb.views.errors import explained
+
+
+@explained()
+def open_session(
+    session: str | Path,
+    *,
+    home: str | Path | None = None,
+    at: int | None = None,
+    profile: str | None = None,
+    settings: Settings | None = None,
+) -> "Session":
+    """Replay a session, given as an id, a unique id prefix, a session folder or a log file.
+
+    `at` stops after the event with that seq. Maps and previews use `settings`, else those of
+    `profile`, else the defaults; a bad setting in the profile gives an `EbbWarning`.
+    It takes no lock, so DSH may be writing meanwhile.
+    Raises `EbbError` with a line that names the cause.
+    """
+    place = Home.locate(home)
+    path = place.find(session)
+    if profile and not settings:
+        from dsh_ebb.api.profile_settings import profile_settings  # Late, as YAML is slow to import.
+
+        settings = profile_settings(place, profile)
+    return Session(path, at, settings or Settings())
+
+
+class Session:
+    @explained()
+    def __init__(self, path: Path, at: int | None, settings: Settings) -> None:
+        log = LogFile(path)
+        self._session = OpenSession.stored(log, settings, at)
+        self.path = path
+        self.header: Header = log.header
+        self.settings = settings
+        self.torn_tail = log.torn
+
+    @property
+    def id(self) -> str:
+        return self.header.id
+
+    @property
+    def events(self) -> int:
+        return self._session.state.position.next_seq
+
+    @property
+    def surface(self) -> list[int]:
+        """The seqs of the messages that the model receives, in order."""
+        return [node.seq for node in self._session.state.surface]
+
+    @property
+    def host_tokens(self) -> int:
+        """Their sum by DSH's estimate."""
+        return self._session.state.surface.tokens
+
+    @property
+    def pending(self) -> Shake | None:
+        return self._session.replay.shakes.pending
+
+    @property
+    def operations(self) -> list[AuditEntry]:
+        return self._session.replay.operations
+
+    def shakes_at(self, seq: int) -> tuple[Shake, ...]:
+        """Every shake as it stood after that event."""
+        return self._session.replay.store.load(Shakes, at=seq).all
+
+    def map(self) -> ContextMap:
+        return context_map(self._session.next_step())
+
+    def preview(self, *, deep: bool = False) -> Preview:
+        return shakes.preview(self._session, Mode.DEEP if deep else Mode.PLAIN)
+
+    @explained()
+    def read(self, ref: str) -> str:
+        """The whole text behind a ref, verified."""
+        return recall.read(self._session, ref)
+
+    @explained()
+    def search(self, query: str, *, limit: int = DEFAULT_HITS, skip: int = 0) -> Hits:
+        """Literal and case-insensitive, over all that has left the context, newest first."""
+        return recall.search(self._session, query, limit, skip)
+
+    @explained()
+    def verify(self) -> Verification:
+        """Check the whole file as it is now."""
+        return verify_log(LogFile(self.path))

@@ -1,0 +1,144 @@
+"""The arguments of the four tools, as the model is told of them and as models really send them.
+
+A value with one obvious reading is taken that way. A class's docstring is the description that the model
+sees. None quotes a setting, so the start of every request stays the same.
+"""
+
+import json
+from contextlib import suppress
+from typing import Annotated, Any, ClassVar
+
+from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from dsh_ebb.domain.base.frozen import Frozen
+from dsh_ebb.domain.conversation.calls import COMPRESS, CONTEXT_MAP, CONTEXT_SEARCH, SHAKE_READ
+from dsh_ebb.domain.recall.search import MAX_HITS, MAX_QUERY
+from dsh_ebb.domain.settings import MAX_SAFE_INTEGER
+from dsh_ebb.domain.tiers.compress import Summary
+
+_TIERS = {"l0": 0, "l1": 1, "l2": 2, "l3": 3}
+
+_Limit = Annotated[
+    int,
+    Field(ge=0),
+    # JavaScript writes a huge number as a float, which would not pass for an integer.
+    BeforeValidator(lambda limit: min(limit, MAX_SAFE_INTEGER) if isinstance(limit, float) else limit),
+]
+"""Zero stands for the default, and the tool clamps what is too large."""
+
+
+class Tool(Frozen):
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
+    read_only: ClassVar[bool] = True
+
+    @model_validator(mode="before")
+    @classmethod
+    def _read_generously(cls, arguments: Any) -> Any:
+        return _as_object({} if arguments is None else arguments)
+
+
+class ShakeRead(Tool):
+    """Read the original behind a ref (shake:…). Refs stand in [Removed …] placeholders and [History]
+    sections, which record earlier work and are never new words from the user. Returns JSON; while done is
+    false, continue from nextOffset."""
+
+    ref: str
+    offset: int = Field(default=0, ge=0, description="Start, in code points.")
+    limit: _Limit = Field(default=0, description="Page size, in code points.")
+
+
+class ContextSearch(Tool):
+    """Find literal text, ignoring case, in everything removed from this conversation, newest first. Each
+    hit has a ref and an offset for shake_read."""
+
+    query: str = Field(max_length=MAX_QUERY)
+    limit: _Limit = Field(default=0, description=f"Hits, at most {MAX_HITS}.")
+    skip: int = Field(default=0, ge=0, le=MAX_SAFE_INTEGER, description="Hits to pass over.")
+
+
+class ShowMap(Tool):
+    """Show context usage, the summary tiers, what compress accepts now and how to write a summary."""
+
+
+class _Key(Tool):
+    model_config = ConfigDict(extra="forbid")
+    title: str
+    summary: str
+
+
+class _KeyWithEnd(_Key):
+    to: str
+
+
+class Compress(Tool):
+    """Replace old, finished history with summaries that you write; the originals stay readable. Get a
+    fresh map first, from context_map or a reminder, and copy each `to` from it. Send this call alone."""
+
+    model_config = ConfigDict(extra="forbid")
+    read_only = False
+
+    l0: _KeyWithEnd | None = Field(
+        default=None, description='The oldest turns, through turn `to` ("T19"), become one L1 block.'
+    )
+    l1: _KeyWithEnd | None = Field(default=None, description='L1 blocks 1 to `to` ("3") become one L2 block.')
+    l2: _KeyWithEnd | None = Field(default=None, description="L2 blocks 1 to `to` become one L3 block.")
+    l3: _Key | None = Field(default=None, description="All L3 blocks become one.")
+
+
+TOOLS: dict[str, type[Tool]] = {
+    SHAKE_READ: ShakeRead,
+    CONTEXT_SEARCH: ContextSearch,
+    CONTEXT_MAP: ShowMap,
+    COMPRESS: Compress,
+}
+
+
+def read_compress(arguments: object) -> tuple[dict[int, Summary], set[int], ValidationError | None]:
+    """The well-formed summaries by tier, the tiers of the malformed ones, and what is malformed."""
+    keys, error = _keys_in_use(_as_object({} if arguments is None else arguments)), None
+    try:
+        Compress.model_validate(keys)
+    except ValidationError as found:
+        error = found
+    given = {name: keys[name] for name in _TIERS if isinstance(keys, dict) and name in keys}
+    summaries = {}
+    for name, value in given.items():
+        with suppress(ValidationError):
+            key = getattr(Compress.model_validate({name: value}), name)
+            summaries[_TIERS[name]] = Summary(key.title, key.summary, getattr(key, "to", ""))
+    return summaries, {_TIERS[name] for name in given} - summaries.keys(), error
+
+
+def _as_object(value: Any) -> Any:
+    """Unpack an object that was sent as a JSON string, and drop the options that it leaves unused."""
+    if isinstance(value, str):
+        with suppress(ValueError, RecursionError):
+            value = json.loads(value)
+    if not isinstance(value, dict):
+        return value
+    return {key: member for key, member in value.items() if member not in (None, "")}
+
+
+def _keys_in_use(arguments: Any) -> Any:
+    """A refusal makes the model write its summaries again, so every obvious slip is put right."""
+    if not isinstance(arguments, dict):
+        return arguments
+    keys = {}
+    for name, value in arguments.items():
+        if name.lower() not in _TIERS:
+            keys[name] = value
+        elif not _is_blank(key := _as_object(value)):
+            keys[name.lower()] = key
+    if len(keys) == 2 and "to" in keys:
+        # Models put `to` beside the key. With a single key there is no doubt where it belongs.
+        [(name, key)] = (item for item in keys.items() if item[0] != "to")
+        if isinstance(key, dict) and key.get("to", keys["to"]) == keys["to"]:
+            return {name: key | {"to": keys["to"]}}
+    return keys
+
+
+def _is_blank(key: Any) -> bool:
+    """A model that fills in every key of the schema leaves the unused ones without words."""
+    if not isinstance(key, dict):
+        return key is None
+    return not any(str(text).strip() for name, text in key.items() if name != "to")

@@ -1,0 +1,148 @@
+"""The audit: what left the context, when, why and with what saving, in one session or in all."""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cache
+from operator import attrgetter
+from pathlib import Path
+from typing import Any, TypeVar
+
+from dsh_ebb.domain.audit import PENDING, Actor, AuditEntry, Kind, Status, counted_once
+from dsh_ebb.domain.base.errors import RefusedError, UnreadableLogError
+from dsh_ebb.infra.audit_index import AuditIndex, Reading, stamp_of
+from dsh_ebb.infra.dsh.home import Home
+from dsh_ebb.infra.times import Moment, epoch_ms
+
+Progress = Callable[[Sequence[Path]], Iterable[Path]]
+"""Wraps the logs that have to be read, as `rich.progress.track` and `tqdm` do."""
+
+_Word = TypeVar("_Word", bound=StrEnum)
+_LOGS_PER_SAVE = 100
+"""A commit costs as much as reading a log, and an interrupted scan keeps what it has saved."""
+
+
+@dataclass(frozen=True)
+class Audit:
+    operations: list[AuditEntry]
+    """Oldest first."""
+    sessions: int
+    """How many logs were readable, whether or not they had a match."""
+    unreadable: dict[Path, str]
+    """The logs that were skipped, each with the cause and the remedy."""
+
+    @property
+    def tokens_freed(self) -> int:
+        return sum(entry.tokens_freed for entry in self.operations)
+
+    @property
+    def pending(self) -> list[AuditEntry]:
+        return [entry for entry in self.operations if entry.is_pending]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "operations": [entry.to_json() for entry in self.operations],
+            "sessions": self.sessions,
+            "tokensFreed": self.tokens_freed,
+            "pending": len(self.pending),
+            "unreadable": [{"path": str(path), "problem": why} for path, why in self.unreadable.items()],
+        }
+
+
+def audit_sessions(
+    session: str | Path | None = None,
+    *,
+    home: str | Path | None = None,
+    workspace: str | Path | None = None,
+    since: Moment | None = None,
+    until: Moment | None = None,
+    kind: str | Iterable[str] = (),
+    status: str | Iterable[str] = (),
+    actor: str | Iterable[str] = (),
+    progress: Progress = iter,
+) -> Audit:
+    """The operations that pass every filter, in one session or else in the whole home.
+
+    Across sessions, an operation that forks share counts once and an unreadable log is skipped.
+    One session is read directly, lists all that it inherited, and raises `EbbError` if unreadable.
+    """
+    first = -math.inf if since is None else epoch_ms(since)
+    last = math.inf if until is None else epoch_ms(until, end_of_day=True)
+    kinds, actors = _chosen(Kind, kind), _chosen(Actor, actor)
+    phases = statuses_named(status)
+    is_inside = _inside(workspace)
+
+    def matches(entry: AuditEntry) -> bool:
+        return (
+            entry.kind in kinds
+            and entry.actor in actors
+            and entry.status in phases
+            and first <= entry.time_ms <= last
+            and is_inside(entry.workspace)
+        )
+
+    place = Home.locate(home)
+    if session is not None:
+        return Audit(list(filter(matches, _read(place.find(session)).entries)), 1, {})
+    by_log, unreadable = _read_home(place, progress)
+    found = counted_once(entry for entries in by_log for entry in entries if matches(entry))
+    return Audit(sorted(found, key=attrgetter("time_ms", "session", "seq")), len(by_log), unreadable)
+
+
+def _read_home(home: Home, progress: Progress) -> tuple[list[list[AuditEntry]], dict[Path, str]]:
+    index, logs = AuditIndex(home), home.logs()
+    known, unreadable, unsaved = index.load(logs), {}, []
+    changed = [log for log in logs if log not in known]
+    for log in progress(changed) if changed else ():
+        try:
+            reading = _read(log)
+        except UnreadableLogError as error:
+            from dsh_ebb.views.errors import explain
+
+            unreadable[log] = explain(error)
+            continue
+        known[log] = reading.entries
+        unsaved.append(reading)
+        if len(unsaved) == _LOGS_PER_SAVE:
+            index.save(unsaved)
+            unsaved.clear()
+    if unsaved:
+        index.save(unsaved)
+    return [known[log] for log in logs if log in known], unreadable
+
+
+def _read(log: Path) -> Reading:
+    # Late: an audit that finds nothing new needs no parser.
+    from dsh_ebb.domain.settings import Settings
+    from dsh_ebb.infra.dsh.logfile import LogFile
+    from dsh_ebb.services.session import OpenSession
+
+    stamp, replay = stamp_of(log), OpenSession.stored(LogFile(log), Settings()).replay
+    reading = Reading(log, stamp, replay.operations, replay.state.position.next_seq)
+    replay.release()
+    return reading
+
+
+def statuses_named(words: str | Iterable[str]) -> set[Status]:
+    """`pending` stands for both of the open statuses."""
+    words = [words] if isinstance(words, str) else words
+    return _chosen(
+        Status, [status for word in words for status in (PENDING if word == "pending" else [word])]
+    )
+
+
+def _chosen(vocabulary: type[_Word], words: str | Iterable[str]) -> set[_Word]:
+    """Choosing none is choosing all."""
+    try:
+        return set(map(vocabulary, [words] if isinstance(words, str) else words)) or set(vocabulary)
+    except ValueError as error:
+        raise RefusedError(f"{error}; choose from {', '.join(vocabulary)}.") from None
+
+
+def _inside(folder: str | Path | None) -> Callable[[str | None], bool]:
+    if folder is None:
+        return lambda _: True
+    # As given too: the log may name a link, or a folder on another machine.
+    names = Path(folder), Path(folder).absolute(), Path(folder).resolve()
+    return cache(lambda cwd: cwd is not None and any(Path(cwd).is_relative_to(n) for n in names if n.parts))

@@ -1,1 +1,0 @@
-"""The JavaScript plugin that DSH loads, and the manifest that tells it what to register."""

@@ -1,0 +1,141 @@
+"""Each failure as a sentence that names its cause and what to do next."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from dsh_ebb.domain.base.errors import EbbError
+from dsh_ebb.domain.recall.reading import NotARefError, PastTheEndError, UnknownRefError
+from dsh_ebb.domain.recall.search import MAX_QUERY, BadQueryError
+from dsh_ebb.domain.shake.lifecycle import AlreadyPendingError, AlreadyStartedError
+from dsh_ebb.infra.dsh.logfile import LogFileError
+from dsh_ebb.infra.dsh.reading import MalformedEventError
+from dsh_ebb.infra.replay import MissingEventError
+from dsh_ebb.projections.surface import NotOnSurfaceError
+from dsh_ebb.services import session
+from dsh_ebb.services.shakes import BusyError, NoRecallError
+from dsh_ebb.views.config_faults import finding_lines
+from dsh_ebb.views.language import Language
+
+
+def explain(error: Exception, language: Language = Language.EN) -> str:
+    if not isinstance(error, EbbError):
+        return language.pick(
+            "dsh-ebb hit a bug and wrote nothing. Please report it with logs/dsh-ebb.log from DSH's home.",
+            "dsh-ebb 遇到了程序错误，没有写入任何内容。请附上 DSH 主目录下的 logs/dsh-ebb.log 反馈。",
+        )
+    if isinstance(error, session.ReadOnlyError):
+        return _read_only(error, language)
+    return _of_shakes(error, language) or _of_recall(error) or _of_logs(error) or str(error)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Give an error its sentence as its message, on its way out of the Python API."""
+    try:
+        yield
+    except EbbError as error:
+        error.args = (explain(error),)
+        raise
+
+
+def bad_request(fault: str) -> str:
+    return f"Bad request. {fault}"
+
+
+def refused_write(summarised_tiers: Sequence[int], language: Language) -> str:
+    if summarised_tiers:
+        keys = ", ".join(f"l{tier}" for tier in summarised_tiers)
+        return f"The log refused a write. Written, so do not repeat: {keys}."
+    return language.pick("The log refused a write, so nothing changed.", "日志拒绝了写入，未做任何改动。")
+
+
+def _read_only(error: session.ReadOnlyError, language: Language) -> str:
+    say = language.pick
+    match error:
+        case session.BadSettingsError(faults):
+            lead = say(
+                "dsh-ebb reads back but writes nothing until its settings are fixed:",
+                "以下设置修正之前，dsh-ebb 只能找回原文，不会收起任何内容：",
+            )
+            return lead + "".join(f"\n- {fault}" for fault in finding_lines(faults, language))
+        case session.OtherLogFormatError(found, ours):
+            cause = say(
+                f"this DSH uses log format {found}, and dsh-ebb writes format {ours}. Upgrade the older one.",
+                f"此 DSH 使用日志格式 {found}，而 dsh-ebb 写入格式 {ours}。请升级较旧的一方。",
+            )
+        case session.NoPluginRecordsError():
+            cause = say(
+                "this DSH lacks appendPluginRecord. Use DSH 0.2.1, or upgrade dsh-ebb.",
+                "此 DSH 缺少 appendPluginRecord。请使用 DSH 0.2.1，或升级 dsh-ebb。",
+            )
+        case session.IncompleteReplayError():
+            cause = explain(error.cause, language)
+        case _:
+            cause = say("this profile does not save sessions.", "此 profile 不保存会话。")
+    return (
+        say("dsh-ebb reads back but writes nothing here: ", "dsh-ebb 在此只能找回原文，不会收起任何内容：")
+        + cause
+    )
+
+
+def _of_shakes(error: EbbError, language: Language) -> str | None:
+    say = language.pick
+    match error:
+        case AlreadyPendingError():
+            return say(
+                "A shake is already pending. Send a message to run it, or /shake cancel to withdraw it.",
+                "已有待执行的清理。发送下一条消息即可执行，或用 /shake cancel 撤回。",
+            )
+        case AlreadyStartedError():
+            return say(
+                "The shake has already started and cannot be cancelled. Your next message finishes it.",
+                "清理已经开始，无法取消。下一条消息会将其完成。",
+            )
+        case BusyError():
+            return say(
+                "The session is busy. Try again when it is idle; nothing was queued.",
+                "会话正忙，请等空闲后重试；命令不会排队。",
+            )
+        case NoRecallError():
+            return say(
+                "This agent cannot call shake_read, so nothing is removed from it. "
+                "Allow that tool, or set requireSessionQuery to false.",
+                "该智能体无法调用 shake_read，因此不会收起它的内容。"
+                "请允许该工具，或将 requireSessionQuery 设为 false。",
+            )
+    return None
+
+
+def _of_recall(error: EbbError) -> str | None:
+    match error:
+        case UnknownRefError(ref):
+            return f"No text removed from this session matches {ref}. Check the ref, or search for the text."
+        case NotARefError():
+            return "That is not a ref. Copy a whole one: shake:2: and then 12 hex digits."
+        case PastTheEndError(length):
+            return f"offset is past the end; the text has {length} code points."
+        case BadQueryError():
+            return f"Give a query of 1 to {MAX_QUERY} characters that is not blank."
+    return None
+
+
+def _of_logs(error: EbbError) -> str | None:
+    match error:
+        case LogFileError():
+            return f"Cannot read {error.path}: {explain(error.reason)}."
+        case MalformedEventError(seq, kind, fault):
+            return (
+                f"event {seq!r:.20} ({kind!r:.40}) is malformed at {fault}; "
+                "upgrade dsh-ebb if DSH is newer, or restore the log from a backup"
+            )
+        case MissingEventError(seq):
+            return f"event {seq} is missing or too large to read"
+        case NotOnSurfaceError(seq):
+            return (
+                f"event {seq} replaces messages that are not in the context, "
+                "so DSH cannot open this log either; restore it from a backup"
+            )
+        case session.NoSuchEventError(seq, events):
+            bounds = "seqs count from 0" if events is None else f"this session's last is {events - 1}"
+            return f"There is no event {seq}; {bounds}."
+    return None

@@ -1,0 +1,38 @@
+"""What the shim says by itself: the command menu, and its words for when the engine cannot answer."""
+
+COMMANDS = [
+    {
+        "name": "shake",
+        "description": {
+            "en": "Free context without a model call; the model can read it all back",
+            "zh": "不调用模型，释放上下文；移除的内容都可回读",
+        },
+        "hint": "[deep] [preview] | cancel | status",
+    },
+    {
+        "name": "context-status",
+        "description": {
+            "en": "Show context usage, tiers and what can be compressed",
+            "zh": "查看上下文占用、分层和可压缩的范围",
+        },
+    },
+]
+
+PHRASES = {
+    "engineDown": {
+        "en": "dsh-ebb's engine is not available: {cause}. The chat is unaffected. "
+        "Run `dsh-ebb doctor`, or run `dsh-ebb install` again and restart DSH.",
+        "zh": "dsh-ebb 引擎不可用：{cause}。对话不受影响。"
+        "请运行 `dsh-ebb doctor`，或重新运行 `dsh-ebb install` 后重启 DSH。",
+    },
+    "closing": {
+        "en": "This session is closing. Open it again and repeat the command.",
+        "zh": "此会话正在关闭。请重新打开后再执行该命令。",
+    },
+    "unsaved": {
+        "en": "DSH could not save this session: {cause}. Check the disk and the session folder's "
+        "permissions, then try again. Model requests wait until a save succeeds; your prompts are kept.",
+        "zh": "DSH 无法保存会话：{cause}。请检查磁盘空间和会话目录的权限后重试。"
+        "保存成功前不会请求模型，你的消息会保留。",
+    },
+}

@@ -1,0 +1,68 @@
+"""The shim as files on disk: a copy that DSH can load, and the record of which Python runs the engine."""
+
+import json
+import shutil
+from pathlib import Path
+from uuid import uuid4
+
+PACKAGE = "dsh-ebb"
+"""The bundle's package name, and the id of its row."""
+ENGINE_RECORD = "engine.json"
+SHIM_FOLDER = Path(__file__).parents[2] / "shim"
+_HOST_SUFFIXES = (".mjs", ".js", ".json", ".yml", ".svg")
+
+
+def shim_files() -> dict[str, bytes]:
+    """The content of each file that DSH needs, by its relative path."""
+    files = sorted(file for file in SHIM_FOLDER.rglob("*") if file.suffix in _HOST_SUFFIXES)
+    return {file.relative_to(SHIM_FOLDER).as_posix(): file.read_bytes() for file in files}
+
+
+def bundle_files(python: Path) -> dict[str, bytes]:
+    """The files of a copy whose engine runs on `python`."""
+    return shim_files() | {ENGINE_RECORD: json.dumps({"python": str(python)}).encode()}
+
+
+def write_files(folder: Path, contents: dict[str, bytes]) -> None:
+    for name, content in contents.items():
+        write_atomically(folder / name, content)
+
+
+def replace_folder(folder: Path, contents: dict[str, bytes]) -> None:
+    """Make `folder` a real folder that holds exactly these files."""
+    if _is_link(folder):
+        folder.unlink()
+    write_files(folder, contents)
+    for file in list(folder.rglob("*")):
+        if file.is_file() and file.relative_to(folder).as_posix() not in contents:
+            file.unlink()
+
+
+def remove_folder(folder: Path) -> None:
+    if _is_link(folder):
+        folder.unlink()
+    elif folder.exists():
+        shutil.rmtree(folder)
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    """A reader sees the old content or the new. A link and the file's permissions are kept."""
+    path = path.resolve()
+    exists = path.exists()
+    if exists and path.read_bytes() == content:
+        return
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{uuid4().hex}")
+    try:
+        draft.touch()
+        if exists:
+            shutil.copymode(path, draft)
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _is_link(folder: Path) -> bool:
+    """pnpm may have linked the user's own clone here. Unlike `is_symlink`, this sees a Windows junction."""
+    return folder.resolve() != folder.parent.resolve() / folder.name

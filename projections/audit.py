@@ -1,0 +1,119 @@
+"""Builds the audit history: who removed what, when, and with what saving."""
+
+from bisect import bisect_right
+from dataclasses import replace
+
+from dsh_ebb.domain.audit import Actor, AuditEntry, Kind, Status
+from dsh_ebb.domain.conversation.events import (
+    Event,
+    MessagesReplaced,
+    Reopened,
+    SpanCounted,
+    SummaryEnded,
+    SummaryStarted,
+)
+from dsh_ebb.domain.conversation.nodes import Origin, Role
+from dsh_ebb.domain.shake.lifecycle import Shake, Shakes, Trigger
+from dsh_ebb.domain.shake.plans import Mode
+
+_ACTORS = {Trigger.USER: Actor.USER, Trigger.COMPRESS: Actor.MODEL, Trigger.ADOPTED: Actor.DSH_SHAKE}
+_KINDS = {Origin.EXCERPT: Kind.SHAKE, Origin.CALL_NOTE: Kind.FOLD}
+
+
+class AuditProjection:
+    def __init__(self) -> None:
+        self._removals: list[AuditEntry] = []
+        self._summaries: list[AuditEntry] = []
+        self._counted: SpanCounted | None = None
+        self._forked_at = -1
+
+    def apply(self, event: Event) -> None:
+        """A replacement must already have taken its place on the surface."""
+        match event:
+            case MessagesReplaced() if event.node.role is not Role.SYSTEM:
+                self._replacement(event)
+            case SpanCounted():
+                self._counted = event
+            case SummaryStarted():
+                kind = Kind.COMPACT if event.actor is Actor.HOST else Kind.COMPRESS
+                entry = AuditEntry(event.id, kind, event.actor, Status.EXECUTING, event.seq, event.time)
+                entry.reason = "command" if event.by_command else None
+                self._summaries.append(entry)
+            case SummaryEnded():
+                self._close(event, Status.FAILED)
+            case Reopened():
+                self._close(event, Status.INHERITED if event.is_fork else Status.FAILED)
+                self._forked_at = event.seq if event.is_fork else self._forked_at
+
+    def entries(self, shakes: Shakes, session: str, workspace: str | None) -> list[AuditEntry]:
+        """Oldest first. A shake's figures come from the replacements that were logged while it was open."""
+        recorded = [_entry_of(shake) for shake in shakes.all]
+        starts, passes = [shake.seq for shake in recorded], list[AuditEntry]()
+        for removal in self._removals:
+            index = bisect_right(starts, removal.seq) - 1
+            if removal.kind is Kind.SHAKE and index >= 0 and _was_open(recorded[index], removal.seq):
+                _add(recorded[index], removal)
+            elif passes and passes[-1].kind is removal.kind and passes[-1].ended_seq == removal.seq - 2:
+                # Replacements of one kind that follow each other, each after its count, are one pass.
+                _add(passes[-1], removal)
+                passes[-1].ended_seq, passes[-1].ended_ms = removal.seq, removal.time_ms
+            else:
+                passes.append(replace(removal, tools=dict(removal.tools)))
+        return [
+            replace(entry, session=session, workspace=workspace, inherited=entry.seq < self._forked_at)
+            for entry in sorted([*recorded, *passes, *self._summaries], key=lambda entry: entry.seq)
+        ]
+
+    def _replacement(self, event: MessagesReplaced) -> None:
+        node, seq, time = event.node, event.seq, event.time
+        kind, actor = _KINDS.get(node.origin, Kind.REPLACE), event.actor
+        if node.role is Role.TOOL:
+            kind, actor = (Kind.SHAKE, Actor.OTHER) if node.is_placeholder else (Kind.PRUNE, Actor.HOST)
+        removal = AuditEntry(f"{kind}-{time}-{seq}", kind, actor, Status.COMPLETED, seq, time, seq, time)
+        removal.messages = len(node.absorbed)
+        # Without a count before it, DSH's own gauge sees no saving either.
+        if self._counted and self._counted.seq == seq - 1:
+            removal.tokens_freed = self._counted.tokens - node.tokens
+        for tool in filter(None, (old.tool for old in node.absorbed)):
+            removal.tools[tool] = removal.tools.get(tool, 0) + 1
+        summary = self._summaries[-1] if self._summaries else None
+        if summary and summary.id == event.summary_id:
+            # Only the replacement counts: a transaction can end in an error and still have landed.
+            _add(summary, removal)
+            summary.status = Status.COMPLETED
+            if node.heading and not node.heading.foreign:
+                summary.reason = f"L{node.heading.tier}"
+        else:
+            self._removals.append(removal)
+
+    def _close(self, event: Event, unless_landed: Status) -> None:
+        if self._summaries and (last := self._summaries[-1]).ended_seq is None:
+            last.ended_seq, last.ended_ms = event.seq, event.time
+            last.status = unless_landed if last.status is Status.EXECUTING else last.status
+
+
+def _entry_of(shake: Shake) -> AuditEntry:
+    return AuditEntry(
+        id=shake.id,
+        kind=Kind.DEEP_SHAKE if shake.mode is Mode.DEEP else Kind.SHAKE,
+        actor=_ACTORS.get(shake.trigger, Actor.AUTO),
+        status=shake.phase,
+        seq=shake.seq,
+        time_ms=shake.time,
+        ended_seq=shake.ended_seq,
+        ended_ms=shake.ended_time,
+        reason="command" if shake.trigger in (Trigger.USER, Trigger.ADOPTED) else shake.trigger.value,
+        cause=shake.cause,
+        tokens_expected=shake.expected_tokens,
+    )
+
+
+def _was_open(shake: AuditEntry, seq: int) -> bool:
+    return shake.ended_seq is None or seq < shake.ended_seq
+
+
+def _add(entry: AuditEntry, removal: AuditEntry) -> None:
+    entry.messages += removal.messages
+    entry.tokens_freed += removal.tokens_freed
+    for tool, count in removal.tools.items():
+        entry.tools[tool] = entry.tools.get(tool, 0) + count
