@@ -71,7 +71,7 @@ def test_verify_agrees_with_dsh_on_mutated_logs(host, logs):
             agrees = bool(found & {FindingKind.REFUSED, FindingKind.MALFORMED, FindingKind.UNREADABLE})
         if not agrees:
             disagreements.append(f"seed {seed}, {mutate.__name__} in {name}: {verdict} / {findings[:2]}")
-        gravest = next((kind.value for kind in Kind if kind in found), "ok")
+        gravest = next((kind.value for kind in FindingKind if kind in found), "ok")
         tally["accepted" if verdict == "ok" else "refused", gravest] += 1
     print(f"\nSeeds {seeds}, by DSH's verdict and our gravest finding: {sorted(tally.items())}")
     assert not disagreements, "\n".join(disagreements)
