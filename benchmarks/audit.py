@@ -31,8 +31,8 @@ from dsh_ebb.infra.audit_index import CACHE_VARIABLE
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.dsh.messages import node_of
-from dsh_ebb.testbed import generate
-from dsh_ebb.testbed.logs import write_log
+from tests.testbed import generate
+from tests.testbed.logs import write_log
 
 SHARES = (0.25, 0.5, 0.75, 1, 1.25, 2.25)
 """The sizes of the sessions that are copied, as shares of the mean."""

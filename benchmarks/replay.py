@@ -8,7 +8,7 @@ from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.settings import Settings
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.dsh.logfile import LogFile
-from dsh_ebb.testbed import generate
+from tests.testbed import generate
 
 BOUNDARIES = {"turn/start", "turn/end", "step/start", "step/end", "tool/call"}
 HEADER = (

@@ -15,7 +15,7 @@ from dsh_ebb.domain.pressure.host import HostCompaction, HostFacts
 from dsh_ebb.domain.settings import MAX_PAGE, Settings
 from dsh_ebb.engine.service import Engine
 from dsh_ebb.infra.replay import Replay
-from dsh_ebb.testbed.synthetic import ROUTE
+from tests.testbed.synthetic import ROUTE
 
 
 class Strategy(Enum):

@@ -9,10 +9,10 @@ from statistics import median
 
 from benchmarks import support
 from benchmarks.support import QUERIES, against, command, duration, prompt, seconds, tool
+from dsh_ebb.demo.wire import compact
 from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.conversation.refs import REF
-from dsh_ebb.testbed import Host, Request
-from dsh_ebb.testbed.wire import compact
+from tests.testbed import Host, Request
 
 MODES = {"plain": "/shake", "deep": "/shake deep"}
 CALLS = 7

@@ -6,7 +6,7 @@ from statistics import median
 
 from benchmarks import support
 from benchmarks.support import against, duration, prompt, seconds
-from dsh_ebb.testbed import Host, Reply, emit
+from tests.testbed import Host, Reply, emit
 
 SESSION = "steps"
 WARM_UP_TURNS = 3

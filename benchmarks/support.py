@@ -9,8 +9,8 @@ from pathlib import Path
 
 from dsh_ebb import sdk_patch
 from dsh_ebb.domain.base.frozen import Json
-from dsh_ebb.testbed import Host, HostError, ScriptedModel, generate
-from dsh_ebb.testbed.driver import ToolResult
+from tests.testbed import Host, HostError, ScriptedModel, generate
+from tests.testbed.host import ToolResult
 
 QUERIES = {"a miss": "no such words anywhere", "a common word": "the", "two Chinese characters": "缓存"}
 _UNITS = {"M": 1_000_000, "k": 1000}

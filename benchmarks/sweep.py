@@ -17,8 +17,8 @@ from benchmarks import support
 from benchmarks.support import QUERIES, command, duration, prompt, seconds, size_label, tool
 from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.conversation.refs import REF
-from dsh_ebb.testbed import Call, Host, HostError, Reply, Request
-from dsh_ebb.testbed.summariser import compress_call
+from tests.testbed import Call, Host, HostError, Reply, Request
+from tests.testbed.summariser import compress_call
 
 Timings = Iterator[tuple[str, float]]
 

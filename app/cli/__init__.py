@@ -40,7 +40,7 @@ def _root(
 
 def demo() -> None:
     """Tell the whole story on the real host, with a scripted model. It needs no key."""
-    from dsh_ebb.demo import run_demo
+    from dsh_ebb.demo.story import run_demo
 
     run_demo(show)
 

@@ -3,8 +3,8 @@
 from datetime import datetime
 from uuid import uuid4
 
-from dsh_ebb.testbed.logs import write_log
 from tests.support.script import Script, Use, text
+from tests.testbed.logs import write_log
 
 SECRET = "swordfish"
 

@@ -9,8 +9,8 @@ from dsh_ebb import audit_sessions, open_session, sdk_patch
 from dsh_ebb.domain.settings import Settings
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.services.report import gather
-from dsh_ebb.testbed import Call, Host, Reply, ScriptedModel, emit, filler
-from dsh_ebb.testbed.summariser import compress_call
+from tests.testbed import Call, Host, Reply, ScriptedModel, emit, filler
+from tests.testbed.summariser import compress_call
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ from dsh_ebb.domain.settings import setting_schemas
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.dsh.profile import Profile
 from dsh_ebb.setup.install import install, uninstall
-from dsh_ebb.testbed import Call, Reply, ScriptedModel, filler
 from tests.browser.web_app import WebApp, serve
+from tests.testbed import Call, Reply, ScriptedModel, filler
 
 CHINESE = re.compile(r"[\u4e00-\u9fff]")
 A_LINE_OF_THE_NOTES = "[0:300] the tide"

@@ -10,7 +10,7 @@ from pathlib import Path
 from deepseek_harness_runtime import bundled_runtime_path
 from playwright.sync_api import expect
 
-from dsh_ebb.testbed import plugin_row
+from tests.testbed import plugin_row
 
 ADDRESS = re.compile(r"http://127\.0\.0\.1:\d+\S*")
 expect.set_options(timeout=30_000)

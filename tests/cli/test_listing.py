@@ -4,10 +4,10 @@ from random import Random
 import pytest
 
 from dsh_ebb import EbbWarning, audit_sessions, list_sessions, open_session
-from dsh_ebb.testbed import Host, ScriptedModel
-from dsh_ebb.testbed.logs import write_log
 from tests.setup.profiles import write
 from tests.support.script import Script
+from tests.testbed import Host, ScriptedModel
+from tests.testbed.logs import write_log
 
 
 def titled(title):

@@ -11,10 +11,10 @@ import pytest
 
 from dsh_ebb.domain.conversation.refs import REF
 from dsh_ebb.infra.dsh.home import Home
-from dsh_ebb.testbed import Reply, emit, filler
 from tests.setup.profiles import make_profile
 from tests.support.lab import Lab
 from tests.support.script import Script, Use
+from tests.testbed import Reply, emit, filler
 
 HOSTILE = "\x1b]0;title\x07\x9b2J\u202e 端口 \ud83d\r\n" + filler(5000)
 COMMAND = [sys.executable, "-m", "dsh_ebb.cli"]

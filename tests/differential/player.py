@@ -4,10 +4,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from dsh_ebb.testbed import OVERFLOW, Reply, emit, filler
 from tests.differential.sequences import REQUEST, Action
 from tests.support.lab import RECORDS, engines_of
 from tests.support.stories import turns
+from tests.testbed import OVERFLOW, Reply, emit, filler
 
 PROMPT = re.compile(r"^<prompt [\w ]+>$", re.MULTILINE)
 """On a line of its own, since a map also quotes the start of each prompt."""

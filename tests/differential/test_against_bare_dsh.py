@@ -7,11 +7,11 @@ from pathlib import Path
 import pytest
 
 from dsh_ebb import sdk_patch
-from dsh_ebb.testbed import Host, ScriptedModel, plugin_row
 from tests.differential.player import Player
 from tests.differential.sequences import sequence
 from tests.proof.effort import size
 from tests.support.lab import FAULTS
+from tests.testbed import Host, ScriptedModel, plugin_row
 
 INTERRUPT = plugin_row("interrupt", Path(__file__).with_name("interrupt.mjs"))
 EAGER = {"triggerPct": 0.2, "keepTurns": 1, "protectedTokens": 2000, "notice": {"growthTokens": 1000}}

@@ -5,11 +5,11 @@ import json
 import pytest
 
 from dsh_ebb.domain.conversation.refs import REF
-from dsh_ebb.testbed import filler
 from tests.support.lab import calling
 from tests.support.script import Script, Use
 from tests.support.stories import OUTPUTS, bulky, turns
 from tests.support.tiers import compress, key, layout
+from tests.testbed import filler
 
 BLANK = {"title": "", "summary": " ", "to": ""}
 

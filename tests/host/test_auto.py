@@ -5,9 +5,9 @@ from itertools import pairwise
 import pytest
 
 from dsh_ebb.domain.conversation.refs import REF
-from dsh_ebb.testbed import OVERFLOW, Reply, emit, filler
 from tests.support.lab import calling
 from tests.support.stories import OUTPUTS, bulky, turns
+from tests.testbed import OVERFLOW, Reply, emit, filler
 
 WINDOW = {"window": 64_000, "model_window": 64_000, "profile": "sdk", "upload_log": False}
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import psutil
 import pytest
 
-from dsh_ebb.testbed import Reply, emit
 from tests.support.lab import calling, interpreter
 from tests.support.stories import OUTPUTS, bulky
+from tests.testbed import Reply, emit
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="the stand-in interpreters are shell scripts")
 

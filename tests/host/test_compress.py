@@ -4,14 +4,14 @@ import json
 
 import pytest
 
+from dsh_ebb.demo.wire import compact
 from dsh_ebb.domain.conversation.refs import REF
 from dsh_ebb.domain.conversation.tokens import text_tokens
-from dsh_ebb.testbed import Call, Reply, emit, filler
-from dsh_ebb.testbed.wire import compact
 from tests.support.lab import calling
 from tests.support.script import Script, Use
 from tests.support.stories import turns
 from tests.support.tiers import FOUR_KEYS, compress, key, layout, offered, with_every_tier
+from tests.testbed import Call, Reply, emit, filler
 
 
 def test_a_block_replaces_whole_turns_and_its_call_is_folded(lab):

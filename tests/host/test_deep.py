@@ -3,9 +3,9 @@
 import json
 
 from dsh_ebb.domain.conversation.refs import REF
-from dsh_ebb.testbed import Reply, emit, filler
 from tests.support.script import Script, Use
 from tests.support.stories import FENCE, OUTPUTS, THOUGHT, bulky
+from tests.testbed import Reply, emit, filler
 
 
 def test_an_excerpt_keeps_the_words_and_one_line_for_each_call(lab):

@@ -2,8 +2,8 @@
 
 import hashlib
 
-from dsh_ebb.testbed import filler
 from tests.support.script import Script, Use
+from tests.testbed import filler
 
 CODE = f"```\n{filler(2000)} 🧾\n```"
 

@@ -9,11 +9,11 @@ from deepseek_harness_runtime import bundled_runtime_path
 
 from dsh_ebb import sdk_patch
 from dsh_ebb.domain.conversation.refs import REF
-from dsh_ebb.testbed import Call, Reply, emit, filler, plugin_row
 from tests.support.lab import calling
 from tests.support.script import IMAGE, Script, Use, text
 from tests.support.stories import OUTPUTS, bulky, turns
 from tests.support.tiers import compress, key, layout
+from tests.testbed import Call, Reply, emit, filler, plugin_row
 
 GROWTH = {"notice": {"growthTokens": 5000}}
 

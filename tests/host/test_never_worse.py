@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from dsh_ebb.testbed import OVERFLOW, Reply, emit, filler, plugin_row
 from tests.support.lab import calling
 from tests.support.stories import OUTPUTS, bulky, turns
 from tests.support.tiers import key
+from tests.testbed import OVERFLOW, Reply, emit, filler, plugin_row
 
 GROWTH = {"notice": {"growthTokens": 1000}}
 WORK = Reply(calls=[emit(8000)])

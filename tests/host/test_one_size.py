@@ -6,13 +6,13 @@ from random import Random
 import pytest
 
 from dsh_ebb import write_report
-from dsh_ebb.testbed import Reply, Request, emit, filler, generate
 from dsh_ebb.views.report.labels import short
 from tests.proof.effort import size
 from tests.support.lab import calling
 from tests.support.script import Script, Use
 from tests.support.stories import bulky, turns
 from tests.support.tiers import compress, key, offered
+from tests.testbed import Reply, Request, emit, filler, generate
 
 
 def numbers(pattern, text):

@@ -4,9 +4,9 @@ import pytest
 
 from dsh_ebb.domain.conversation.calls import OUR_TOOLS
 from dsh_ebb.domain.conversation.refs import REF
-from dsh_ebb.testbed import OVERFLOW, Reply, emit, filler
 from tests.support.lab import calling
 from tests.support.tiers import key, layout
+from tests.testbed import OVERFLOW, Reply, emit, filler
 
 
 @pytest.fixture

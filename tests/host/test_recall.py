@@ -5,10 +5,10 @@ import json
 import pytest
 
 from dsh_ebb.domain.conversation.refs import REF
-from dsh_ebb.testbed import filler
 from tests.support.lab import calling
 from tests.support.script import Script, Use
 from tests.support.stories import OUTPUTS, bulky
+from tests.testbed import filler
 
 
 @pytest.fixture

@@ -1,10 +1,10 @@
 """Reminders come on a crossing, once, and only when a call could succeed."""
 
-from dsh_ebb.testbed import Call, Reply, Request, emit, filler
-from dsh_ebb.testbed.summariser import compress_call
 from tests.support.lab import calling
 from tests.support.stories import turns
 from tests.support.tiers import compress, key, layout, offered
+from tests.testbed import Call, Reply, Request, emit, filler
+from tests.testbed.summariser import compress_call
 
 STATUS = "[dsh-ebb status, not the user's words]"
 SMALL = {"window": 64_000, "upload_log": False}

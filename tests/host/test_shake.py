@@ -6,10 +6,10 @@ import threading
 import pytest
 
 from dsh_ebb.domain.conversation.refs import REF
-from dsh_ebb.testbed import Reply, emit, filler
 from tests.support.lab import calling
 from tests.support.script import Script
 from tests.support.stories import FENCE, OUTPUTS, THOUGHT, bulky
+from tests.testbed import Reply, emit, filler
 
 
 @pytest.mark.parametrize("profile", ["sdk-minimal", "sdk"])

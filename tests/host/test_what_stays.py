@@ -7,12 +7,12 @@ from pathlib import Path
 import pytest
 
 from dsh_ebb.domain.conversation.refs import REF
-from dsh_ebb.testbed import Call, Reply, emit, filler, plugin_row
-from dsh_ebb.testbed.summariser import compress_call
 from tests.support.lab import calling
 from tests.support.script import Script, Use
 from tests.support.stories import bulky, turns
 from tests.support.tiers import offered
+from tests.testbed import Call, Reply, emit, filler, plugin_row
+from tests.testbed.summariser import compress_call
 
 SMALL = {"window": 64_000, "model_window": 64_000, "profile": "sdk", "upload_log": False}
 GROWTH = {"notice": {"growthTokens": 10_000}}

@@ -5,10 +5,10 @@ import re
 from dataclasses import dataclass
 from uuid import uuid4
 
-from dsh_ebb.testbed import filler
-from dsh_ebb.testbed.summariser import anchors_in
+from dsh_ebb.demo.anchors import anchors_in
 from tests.proof.oracle import words_of
 from tests.support.script import ROUTE, Use, text
+from tests.testbed import filler
 
 REF = re.compile(r"shake:2:[0-9a-f]{12}")
 OUR_TOOLS = ("shake_read", "context_search", "context_map", "compress")

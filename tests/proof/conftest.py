@@ -1,6 +1,6 @@
 import pytest
 
-from dsh_ebb.testbed import Host, ScriptedModel
+from tests.testbed import Host, ScriptedModel
 
 pytest.register_assert_rewrite(*(f"tests.proof.{name}" for name in ("judge", "machine", "oracle")))
 

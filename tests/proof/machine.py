@@ -10,7 +10,6 @@ from dsh_ebb.domain.settings.config import Config
 from dsh_ebb.domain.shake import selection
 from dsh_ebb.domain.shake.plans import Mode, Policy
 from dsh_ebb.infra.replay import Replay
-from dsh_ebb.testbed import filler
 from tests.proof.agent import REF, Agent
 from tests.proof.effort import seeded_ids
 from tests.proof.hostlog import HostLog
@@ -18,6 +17,7 @@ from tests.proof.moves import CONFIG, FACTS, WORK, compressing, grown
 from tests.proof.oracle import texts_of, words_of
 from tests.proof.shim import Shim
 from tests.support.script import ROUTE
+from tests.testbed import filler
 
 work = st.lists(st.sampled_from(list(WORK)), min_size=1, max_size=3)
 modes = st.sampled_from(["", "deep"])

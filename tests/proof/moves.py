@@ -2,12 +2,12 @@
 
 from functools import cache
 
-from dsh_ebb.testbed import filler
 from tests.proof.agent import MAX_TOKENS, Agent, Move, compress, ours, read_back
 from tests.proof.effort import seeded_ids
 from tests.proof.hostlog import HostLog
 from tests.proof.shim import Shim
 from tests.support.script import IMAGE, Use, text
+from tests.testbed import filler
 
 CONFIG = {
     "protectedTokens": 0,

@@ -2,7 +2,7 @@
 
 from blake3 import blake3
 
-from dsh_ebb.testbed.wire import compact, estimate
+from dsh_ebb.demo.wire import compact, estimate
 
 RECORD = "plugin:dsh-ebb/shake-"
 NEXT_RECORDS = {"scheduled": {"started", "cancelled"}, "started": {"completed", "failed"}}

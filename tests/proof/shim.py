@@ -4,9 +4,9 @@ import json
 from contextlib import suppress
 from itertools import count
 
+from dsh_ebb.demo.wire import compact
 from dsh_ebb.engine.protocol import LOUD_TYPES, QUIET_OPS
 from dsh_ebb.engine.service import Engine
-from dsh_ebb.testbed.wire import compact
 
 MAX_ROUNDS = 25
 

@@ -8,9 +8,9 @@ from concurrent.futures import ThreadPoolExecutor
 import psutil
 import pytest
 
-from dsh_ebb.testbed import HostError
 from tests.proof.effort import size
 from tests.proof.workload import assert_gone, running
+from tests.testbed import HostError
 
 MB = 2**20
 KILLS_PER_SESSION = 10

@@ -9,9 +9,9 @@ from dsh_ebb.domain.settings import Settings
 from dsh_ebb.domain.shake import selection
 from dsh_ebb.domain.shake.plans import Mode, Policy
 from dsh_ebb.infra.replay import Replay
-from dsh_ebb.testbed import filler
 from tests.proof.effort import examples
 from tests.support.script import IMAGE, Script, Use, text
+from tests.testbed import filler
 
 lengths = st.sampled_from([0, 5, 300, 2000, 4100, 9000, 30_000])
 words = lengths.map(filler)

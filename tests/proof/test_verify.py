@@ -10,12 +10,12 @@ import pytest
 
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.services.verification import FindingKind, verify_log
-from dsh_ebb.testbed import Host, ScriptedModel, plugin_row
 from tests.proof.effort import LONG, size
 from tests.proof.mutations import MUTATIONS
 from tests.proof.sound_logs import SESSION, sound_logs
 from tests.support.script import Script, Use
 from tests.support.stories import bulky
+from tests.testbed import Host, ScriptedModel, plugin_row
 
 OFFLOAD = plugin_row("image-offload", "@deepseek-ai/dsh-compaction-image-offload")
 

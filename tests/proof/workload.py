@@ -9,10 +9,11 @@ from itertools import count
 import psutil
 
 from dsh_ebb import open_session
+from dsh_ebb.demo.anchors import anchors_in
 from dsh_ebb.setup.sdk import sdk_patch
-from dsh_ebb.testbed import Host, Reply, ScriptedModel, emit, filler
-from dsh_ebb.testbed.summariser import anchors_in, compress_call
 from tests.proof.oracle import Oracle
+from tests.testbed import Host, Reply, ScriptedModel, emit, filler
+from tests.testbed.summariser import compress_call
 
 CONFIG = {"auto": True, "protectedTokens": 500, "notice": {"growthTokens": 8000}}
 SUMMARIES = {"l0": filler(900), "l1": filler(600), "l2": filler(400), "l3": filler(100)}

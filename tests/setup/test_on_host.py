@@ -9,8 +9,8 @@ from deepseek_harness_runtime import bundled_runtime_path
 
 from dsh_ebb.infra.dsh.bundle import replace_folder, shim_files
 from dsh_ebb.setup.install import install, uninstall
-from dsh_ebb.testbed import Host, Reply, ScriptedModel, emit, filler
 from tests.setup.profiles import make_package, make_profile, manifest_of, write
+from tests.testbed import Host, Reply, ScriptedModel, emit, filler
 
 MINIMAL = "sdk-minimal"
 BULK = filler(30_000)

@@ -13,8 +13,8 @@ from dsh_ebb.domain.settings.config import Config
 from dsh_ebb.infra.dsh.profile import Profile
 from dsh_ebb.infra.dsh.profile.yaml import dsh_yaml, plain
 from dsh_ebb.setup.install import install, uninstall
-from dsh_ebb.testbed import ScriptedModel
 from tests.setup.profiles import write
+from tests.testbed import ScriptedModel
 
 pytestmark = pytest.mark.usefixtures("skip_engine_start")
 

@@ -8,8 +8,8 @@ from deepseek_harness import DeepSeekHarness
 
 from dsh_ebb import sdk
 from dsh_ebb.setup.sdk import sdk_patch
-from dsh_ebb.testbed import Host, Reply, ScriptedModel, emit
 from tests.support.stories import turns
+from tests.testbed import Host, Reply, ScriptedModel, emit
 
 
 @pytest.fixture(autouse=True)

@@ -15,10 +15,10 @@ import zstandard
 from dsh_ebb import open_session
 from dsh_ebb.domain.base.text import encode
 from dsh_ebb.domain.conversation.refs import REF
-from dsh_ebb.testbed import OVERFLOW, Reply, emit, filler
 from tests.support.lab import Lab
 from tests.support.stories import bulky, turns
 from tests.support.tiers import FOUR_KEYS, compress, key, with_every_tier
+from tests.testbed import OVERFLOW, Reply, emit, filler
 
 
 def shakes(lab):

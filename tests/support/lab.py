@@ -9,7 +9,7 @@ import psutil
 
 from dsh_ebb import open_session, sdk_patch
 from dsh_ebb.domain.conversation.refs import REF
-from dsh_ebb.testbed import Call, Host, Reply, ScriptedModel, plugin_row
+from tests.testbed import Call, Host, Reply, ScriptedModel, plugin_row
 
 FAULTS = plugin_row("faults", Path(__file__).parent / "faults.mjs")
 RECORDS = "plugin:dsh-ebb/"

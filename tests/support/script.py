@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass, field
 from uuid import uuid4
 
-from dsh_ebb.testbed import filler
+from tests.testbed import filler
 
 ROUTE = {"provider": "deepseek-official", "model": "deepseek-v4-flash"}
 IMAGE = {

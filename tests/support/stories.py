@@ -1,7 +1,7 @@
 """Conversations that several suites start from."""
 
-from dsh_ebb.testbed import filler
 from tests.support.script import Script, Use
+from tests.testbed import filler
 
 OUTPUTS = [filler(6000, "a"), "价格 🧾 𠮷 e\u0301 \u2028 \r\n" * 500, filler(9000, "c")]
 FENCE = f"```python\n{filler(2000, 'code')}\n```"

@@ -1,9 +1,9 @@
 """Scripted ways for the model to compress."""
 
-from dsh_ebb.testbed import Reply, filler
-from dsh_ebb.testbed.summariser import anchors_in
+from dsh_ebb.demo.anchors import anchors_in
 from tests.support.lab import calling
 from tests.support.stories import turns
+from tests.testbed import Reply, filler
 
 
 def key(to=None, size=600, title="Earlier work"):

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from dsh_ebb.testbed import Host, ScriptedModel, plugin_row
+from tests.testbed import Host, ScriptedModel, plugin_row
 
 FAULTS = plugin_row("faults", Path(__file__).parents[1] / "support" / "faults.mjs")
 

@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dsh_ebb.testbed import HostError
+from tests.testbed import HostError
 
 
 def test_flushes_fail_as_often_as_asked(bare, name):

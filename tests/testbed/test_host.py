@@ -5,7 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from dsh_ebb.testbed import OVERFLOW, Call, Host, HostError, Reply, ScriptedModel, driver, emit, filler
+from dsh_ebb.demo import driver
+from tests.testbed import OVERFLOW, Call, Host, HostError, Reply, ScriptedModel, emit, filler
 
 PIXEL = base64.b64decode(
     "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg=="

@@ -2,9 +2,9 @@ from collections import Counter
 
 import pytest
 
-from dsh_ebb.testbed import HostError, generate
-from dsh_ebb.testbed.synthetic import MIX
-from dsh_ebb.testbed.wire import Request, compact
+from dsh_ebb.demo.wire import Request, compact
+from tests.testbed import HostError, generate
+from tests.testbed.synthetic import MIX
 
 
 def followed_by(rows, *events):

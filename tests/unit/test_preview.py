@@ -4,9 +4,9 @@ import pytest
 
 from dsh_ebb import open_session
 from dsh_ebb.domain.settings import Settings
-from dsh_ebb.testbed import filler
-from dsh_ebb.testbed.logs import write_log
 from tests.support.script import Script, Use, shake_record
+from tests.testbed import filler
+from tests.testbed.logs import write_log
 
 
 def stored(tmp_path, script, **options):

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 
 from dsh_ebb.domain.conversation.tokens import size_of
 from dsh_ebb.infra.replay import Replay
-from dsh_ebb.testbed import generate
 from tests.support.script import IMAGE, Script, Use, text
+from tests.testbed import generate
 
 
 def hundredths(char):

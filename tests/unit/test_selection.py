@@ -7,8 +7,8 @@ from dsh_ebb.domain.settings import Settings
 from dsh_ebb.domain.shake import selection
 from dsh_ebb.domain.shake.plans import Mode, Policy
 from dsh_ebb.infra.replay import Replay
-from dsh_ebb.testbed import filler
 from tests.support.script import IMAGE, Script, Use, text
+from tests.testbed import filler
 
 BIG = filler(8000)
 either_mode = pytest.mark.parametrize("mode", Mode)

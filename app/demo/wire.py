@@ -44,10 +44,6 @@ class Failure:
     status: int = 400
 
 
-OVERFLOW = Failure("The request is longer than this model's maximum context length.")
-"""The host classifies this wording as CONTEXT_WINDOW_EXCEEDED."""
-
-
 @dataclass
 class Request:
     """One request. Times are `perf_counter` readings, so a benchmark can leave out the model's share."""

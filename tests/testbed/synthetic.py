@@ -5,12 +5,12 @@ from collections import Counter
 from dataclasses import dataclass
 from random import Random
 
+from dsh_ebb.demo.host import MODEL, PROVIDER
+from dsh_ebb.demo.wire import OVERHEAD, compact, estimate
 from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.infra.dsh.rows import LOG_FORMAT
-from dsh_ebb.testbed.corpus import Corpus
-from dsh_ebb.testbed.host import MODEL, PROVIDER
-from dsh_ebb.testbed.logs import DELIVERY
-from dsh_ebb.testbed.wire import OVERHEAD, compact, estimate
+from tests.testbed.corpus import Corpus
+from tests.testbed.logs import DELIVERY
 
 MIX = {"result": 46, "reasoning": 40, "tool-call": 9, "text": 4}
 """Percent of characters in six public DeepSeek sessions. The last two are arguments and answers."""

@@ -1,4 +1,4 @@
-// A test-only plugin that lets Python drive the host. It listens on loopback, wants a random token, and runs
+// A plugin that lets Python drive the host. It listens on loopback, wants a random token, and runs
 // fixed verbs, never code sent to it. Each connection carries one JSON line in and one JSON answer out.
 import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
@@ -9,14 +9,14 @@ import { createVerbs } from './verbs.mjs'
 
 export const name = 'testbed-driver'
 // Whatever a test may unload, such as `commands`, is fetched when used, so the driver outlives it.
-export const inject = ['agents', 'loader', 'sessions', 'tools']
+export const inject = ['agents', 'sessions', 'tools']
 
 /**
  * @param {any} ctx
  * @param {{addressFile: string, emit: boolean, cwd: string, agentOptions: object}} config
  */
 export async function apply(ctx, config) {
-  const verbs = await createVerbs(ctx, config)
+  const verbs = createVerbs(ctx, config)
   const token = randomUUID()
   if (config.emit) ctx.tools.register(emitTool)
 
@@ -47,6 +47,6 @@ export async function apply(ctx, config) {
   const { port } = /** @type {import('node:net').AddressInfo} */ (server.address())
   writeFileSync(config.addressFile, JSON.stringify({ port, token }), { mode: 0o600 })
 
-  // The extension point: another plugin injects this map and sets verbs of its own.
+  // The extension point: another plugin injects this map and sets verbs of its own, using the helpers on it.
   ctx.provide('testbedVerbs', verbs)
 }

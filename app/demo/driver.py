@@ -5,9 +5,9 @@ import socket
 from pathlib import Path
 from typing import Any
 
+from dsh_ebb.demo.wire import Call
 from dsh_ebb.domain.base.errors import EbbError
 from dsh_ebb.domain.base.frozen import Frozen, Json
-from dsh_ebb.testbed.wire import Call
 
 PLUGIN = Path(__file__).with_name("driver.mjs")
 
@@ -30,20 +30,6 @@ class CommandResult(Frozen):
 
     kind: str
     text: str = ""
-
-
-class ToolResult(Frozen):
-    text: str
-    is_error: bool
-    elapsed_ms: float
-
-
-class Surface(Frozen):
-    """The nodes in order with the host's estimate of each, and its meter's total for the next request."""
-
-    seqs: list[int]
-    tokens: list[int]
-    total_tokens: int
 
 
 def call(address_file: Path, verb: str, args: Json, timeout: float) -> Any:

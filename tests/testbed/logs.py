@@ -6,9 +6,9 @@ from pathlib import Path
 
 import zstandard
 
+from dsh_ebb.demo.wire import compact
 from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.infra.dsh.rows import LOG_FORMAT
-from dsh_ebb.testbed.wire import compact
 
 MAX_PROJECT_NAME = 251
 DELIVERY = "session-log-deepseek/delivery-accepted"

@@ -9,31 +9,22 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Self
 
-from dsh_ebb.testbed.wire import OVERFLOW, Failure, Reply, Request, stream
+from dsh_ebb.demo.wire import Failure, Reply, Request, stream
 
 Answer = Reply | Failure
 Policy = Callable[[Request], Answer]
-
-TITLE_PROMPT = "Create a concise title"
 
 
 class ScriptedModel:
     """Answers from the session's queue, then the shared queue, then `policy`.
 
-    Like the real API, it refuses a request over `window` tokens, or one whose calls and results do not pair
-    up; neither uses up a queued reply. The host's own requests for a summary or a title are answered apart
-    from the script. `keep` bounds each list of requests to the newest few, for long runs. A script may block
-    to hold a turn open. If it raises, the request fails and leaving the `with` block raises the error again.
+    A script may block to hold a turn open. If it raises, the request fails and leaving the `with` block
+    raises the error again.
     """
 
-    def __init__(self, policy: Policy | None = None, *, window: int | None = None, keep: int | None = None):
+    def __init__(self, policy: Policy | None = None) -> None:
         self.policy: Policy = policy or (lambda _: Reply("ok"))
-        self.window = window
-        self.summary: Answer = Reply("The host's summary of the conversation so far.")
         self.requests: list[Request] = []
-        self.summaries: list[Request] = []
-        self.titles: list[Request] = []
-        self._keep = keep
         self._queues: defaultdict[str | None, deque[Answer | Policy]] = defaultdict(deque)
         self._previous_tokens: dict[str, int] = {}
         self._script_errors: list[BaseException] = []
@@ -69,17 +60,7 @@ class ScriptedModel:
         return stream(answer, request.tokens, previous if previous < request.tokens else 0)
 
     def _answer(self, request: Request, is_summary: bool) -> Answer:
-        if is_summary:
-            self._record(self.summaries, request)
-            return self.summary
-        if request.system.startswith(TITLE_PROMPT):
-            self._record(self.titles, request)
-            return Reply("A scripted session")
-        self._record(self.requests, request)
-        if unpaired := request.unpaired():
-            return Failure(f"tool_use and tool_result blocks do not pair up: {', '.join(sorted(unpaired))}")
-        if self.window is not None and request.tokens > self.window:
-            return OVERFLOW
+        self.requests.append(request)
         return self._scripted(request)
 
     def _scripted(self, request: Request) -> Answer:
@@ -91,12 +72,6 @@ class ScriptedModel:
         except Exception as error:
             self._script_errors.append(error)
             return Failure(f"The script raised {error!r}")
-
-    def _record(self, requests: list[Request], request: Request) -> None:
-        with self._lock:
-            requests.append(request)
-            if self._keep is not None and len(requests) > self._keep:
-                del requests[0]
 
 
 class _Server(ThreadingHTTPServer):
