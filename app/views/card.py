@@ -4,7 +4,7 @@ from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.settings import setting_schemas
 
 _SECTIONS = {
-    ("Shake", "清理"): (
+    ("Shake", "收起"): (
         "protectedTokens",
         "toolTextMinTokens",
         "assistantBlockMinTokens",
@@ -12,8 +12,8 @@ _SECTIONS = {
         "auto",
         "cachePriceRatio",
     ),
-    ("Recall", "回读"): ("readMaxLimit", "readDefaultLimit", "requireSessionQuery"),
-    ("Tiers", "分层摘要"): ("keepTurns", "segment", "title", "pruneFirst", "foldCallRecord"),
+    ("Reading back", "找回原文"): ("readMaxLimit", "readDefaultLimit", "requireSessionQuery"),
+    ("Summaries", "分层摘要"): ("keepTurns", "segment", "title", "pruneFirst", "foldCallRecord"),
     ("Budget and reminders", "预算与提醒"): ("triggerPct", "reservedTokens", "budget", "notice"),
 }
 # Whatever is not placed above lands here, so a new setting is never missing from the card.
@@ -32,7 +32,7 @@ _LABELS = {
     "zh": {
         "save": "保存",
         "saving": "正在保存…",
-        "saveFailed": "DSH 未能保存。这些设置可能被主目录的 patch 或 --patch 文件覆盖了。",
+        "saveFailed": "DSH 未能保存。这些设置可能被 DSH 主目录中的 patch 或 --patch 文件覆盖了。",
         "reset": "重置",
         "remove": "移除",
         "readOnly": "无法在此处修改这些设置。",

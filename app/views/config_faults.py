@@ -80,11 +80,12 @@ def _note(kind: Note, finding: Finding, language: Language) -> str:
         case Note.FEW_TOKENS:
             return say(
                 "read as {} tokens, which is very few; if you meant {}, write it without a dot",
-                "读作 {} 个 token，这个值很小；如果想写 {}，请不要加小数点",
+                "已识别为 {} 个 token，这个值很小；如果想写 {}，请不要加小数点",
             ).format(*values)
         case Note.SMALL_PERCENTAGE:
             return say(
-                "read as {0:g}%; if you meant {1:g}%, write {1:g}", "读作 {0:g}%；如果想写 {1:g}%，请填 {1:g}"
+                "read as {0:g}%; if you meant {1:g}%, write {1:g}",
+                "已识别为 {0:g}%；如果想写 {1:g}%，请填 {1:g}",
             ).format(*values)
         case Note.PAGE_CAPPED:
             return say("readMaxLimit lowers it to {}", "受 readMaxLimit 限制，实际为 {}").format(*values)

@@ -13,7 +13,7 @@ _LISTED_TURNS = 14
 _OBSTACLES = {
     Obstacle.NO_RECALL: (
         "this agent cannot call shake_read, so nothing may be removed (requireSessionQuery)",
-        "该代理无法调用 shake_read，因此不能移除任何内容（requireSessionQuery）",
+        "该智能体无法用 shake_read 找回原文，因此不能收起任何内容（requireSessionQuery）",
     ),
     Obstacle.OPEN_TRANSACTION: (
         "another compaction is still open; if it never ends, restart DSH",
@@ -21,16 +21,19 @@ _OBSTACLES = {
     ),
     Obstacle.OUT_OF_ORDER: (
         "the summary blocks are out of order; /compact repairs that, and /shake still works",
-        "摘要块的顺序已损坏；/compact 可以修复，/shake 仍可使用",
+        "摘要的顺序有误；/compact 可以修复，/shake 仍可使用",
     ),
     Obstacle.SUBAGENT_AT_WORK: (
         "a subagent may compress only as its first step, or once at the line; carry on with the task",
-        "子代理只能在第一步压缩，或在到达警戒线时压缩一次",
+        "子智能体只能在第一步压缩，或在上下文快满时压缩一次",
     ),
     Obstacle.PROTECTED: ("only the current and the newest turns remain", "只剩当前轮和最近几轮"),
     Obstacle.TOO_LITTLE: ("too little text for a summary to save anything", "内容太少，摘要省不下 token"),
     Obstacle.EMPTY: ("empty", "没有内容"),
-    Obstacle.ONE_BLOCK: ("its one block is the newest, which stays", "唯一的块是最新的块，必须保留"),
+    Obstacle.ONE_BLOCK: (
+        "its one block is the newest, which stays",
+        "这一层只有一条摘要，而最新的一条必须保留",
+    ),
 }
 _GUIDANCE = (
     "Rules: a deeper key needs every shallower key offered above, in the same call. Each block must be "
@@ -82,7 +85,7 @@ def usage_line(usage: Gauge, language: Language = Language.EN) -> str:
         f"Context: {usage.used:,} of a {usage.budget:,}-token budget ({share}). "
         f"The line is at {usage.line:,}; the window is {usage.window:,}.",
         f"上下文：{usage.used:,} / 预算 {usage.budget:,} token（{share}）。"
-        f"警戒线 {usage.line:,}，窗口 {usage.window:,}。",
+        f"达到 {usage.line:,} 即视为快满，模型窗口为 {usage.window:,}。",
     )
 
 

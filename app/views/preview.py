@@ -8,7 +8,7 @@ from dsh_ebb.views.language import Language
 
 CONTENT_NAMES = {
     Content.TOOLS: ("tool definitions", "工具定义"),
-    Content.SYSTEM: ("system and host messages", "系统与宿主消息"),
+    Content.SYSTEM: ("system and DSH messages", "系统与 DSH 的消息"),
     Content.L3: ("L3 summaries", "L3 摘要"),
     Content.L2: ("L2 summaries", "L2 摘要"),
     Content.L1: ("L1 summaries", "L1 摘要"),
@@ -28,12 +28,15 @@ _REASONS: dict[Protection | Exempt, tuple[str, str]] = {
     Protection.TODO: ("the current to-do list", "当前的待办列表"),
     Exempt.USER: ("your own messages", "你的消息"),
     Exempt.ERROR: ("failed results", "失败的工具结果"),
-    Exempt.READ_BACK: ("text that the model read back", "模型回读的文本"),
+    Exempt.READ_BACK: ("text that the model read back", "模型找回的原文"),
     Exempt.ATTACHMENT: ("messages with images or files", "含图片或文件的消息"),
 }
-_WITH_DEEP = "/shake deep can take it.", "/shake deep 可以收起它。"
+_WITH_DEEP = "/shake deep can remove it.", "/shake deep 可以收起它。"
 _WAYS_FORWARD: dict[Protection | Exempt, tuple[str, str]] = {
-    Protection.TOOL: ("Take that tool off the list to let it go.", "把该工具移出这个列表即可收起它。"),
+    Protection.TOOL: (
+        "Take that tool off the list, and a shake can remove it.",
+        "把该工具移出这个列表即可收起它。",
+    ),
     Exempt.ERROR: _WITH_DEEP,
     Exempt.READ_BACK: _WITH_DEEP,
 }
@@ -63,7 +66,7 @@ def nothing_to_shake(preview: Preview, language: Language) -> str:
         )
     else:
         cause = say("No older step is large enough to save anything.", "较早的步骤都太小，省不下空间。")
-    return say("Nothing to shake. ", "无需清理。") + cause
+    return say("Nothing to shake. ", "没有可收起的内容。") + cause
 
 
 def _what_protects(held: HeldBack, policy: Policy, language: Language) -> str:
@@ -81,7 +84,7 @@ def _what_protects(held: HeldBack, policy: Policy, language: Language) -> str:
             f"把 protectedTokens 设为 {held.newer_tokens} 或更小，现在就可以。",
         )
     what = say(*_REASONS[held.reason])
-    way = _WAYS_FORWARD.get(held.reason, ("Only a summary can take it.", "只有摘要能收起它。"))
+    way = _WAYS_FORWARD.get(held.reason, ("Only a summary can replace it.", "只有摘要能收起它。"))
     return largest + say(f"stays, as a shake keeps {what}. ", f"它属于{what}，因此保留。") + say(*way)
 
 
@@ -108,9 +111,9 @@ def _changes(preview: Preview, language: Language) -> list[list[str]]:
         ],
         [
             say(
-                f"Cache: {rebuilt} tokens miss the prefix cache once. If a miss costs {ratio} times a hit, "
-                f"that pays back after about {preview.payback_requests} requests.",
-                f"缓存：{rebuilt} token 会有一次未命中前缀缓存。按未命中价格为命中的 {ratio} 倍计算，"
+                f"Cache: the next request pays the uncached price for {rebuilt} tokens. At {ratio} times "
+                f"the cached price, that pays back after about {preview.payback_requests} requests.",
+                f"缓存：下一次请求有 {rebuilt} token 无法命中缓存。按未命中价格为命中的 {ratio} 倍计算，"
                 f"约 {preview.payback_requests} 次请求后回本。",
             )
         ],

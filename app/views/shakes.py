@@ -15,9 +15,9 @@ from dsh_ebb.views.language import Language
 _LISTED_RUNS = 20
 _WORTH_A_HINT = 1000
 _TRIGGERS: dict[str | None, tuple[str, str]] = {
-    Trigger.LINE: ("automatic, at the line", "自动，到达警戒线"),
-    Trigger.OVERFLOW: ("automatic, after an overflow", "自动，超出窗口后"),
-    Trigger.COMPRESS: ("with a compression", "随压缩执行"),
+    Trigger.LINE: ("automatic, as the context was nearly full", "上下文快满时自动执行"),
+    Trigger.OVERFLOW: ("automatic, after an overflow", "超出窗口后自动执行"),
+    Trigger.COMPRESS: ("along with a summary", "写摘要时一并执行"),
 }
 _OUTCOMES = {
     Status.COMPLETED: ("completed", "已完成"),
@@ -38,8 +38,8 @@ def scheduled(shake: ShakeScheduled, language: Language) -> str:
     text = language.pick(
         f"{'Deep shake' if deep else 'Shake'} scheduled: it should free about {freed} tokens ({share}) "
         "before the next model request. The model can read all of it back. To withdraw it: /shake cancel",
-        f"已安排{'深度' if deep else ''}清理：将在下一次模型请求前释放约 {freed} token（{share}），"
-        "移除的内容都可回读。如需撤回：/shake cancel",
+        f"已安排{'深度' if deep else ''}收起：将在下一次模型请求前释放约 {freed} token（{share}），"
+        "收起的内容都能找回原文。如需撤回：/shake cancel",
     )
     if deep or not _is_much_more(shake.work_left, shake.tokens_freed):
         return text
@@ -47,7 +47,7 @@ def scheduled(shake: ShakeScheduled, language: Language) -> str:
         f"\n\nReasoning, tool arguments and smaller results hold another {shake.work_left:,} tokens. "
         "To see what a deep shake would free: /shake deep preview",
         f"\n\n推理、工具参数和较小的结果还占 {shake.work_left:,} token。"
-        "查看深度清理能释放多少：/shake deep preview",
+        "查看深度收起能释放多少：/shake deep preview",
     )
 
 
@@ -62,7 +62,7 @@ def hint_at_deep(deep: Preview, plain_frees: int, language: Language) -> str:
 
 
 def cancelled(language: Language) -> str:
-    return language.pick("The shake is cancelled. Nothing was removed.", "已取消清理，未移除任何内容。")
+    return language.pick("The shake is cancelled. Nothing was removed.", "已取消收起，上下文没有改动。")
 
 
 def with_warnings(
@@ -83,14 +83,14 @@ def status(now: ShakeStatus, now_ms: int, language: Language) -> str:
     if shakes and shakes[-1].status not in _OUTCOMES:
         lines = [_pending(shakes.pop(), to_free, now_ms, language)]
     else:
-        lines = [say("No shake is pending.", "没有待执行的清理。")]
+        lines = [say("No shake is pending.", "没有待执行的收起操作。")]
     if shakes:
         lines.append(say("Last: ", "上一次：") + _past(shakes[-1], now_ms, language))
     ran = [shake for shake in shakes if shake.messages]
     if ran and ran[-1] is not shakes[-1]:
         lines.append(say("Last that ran: ", "上一次实际执行：") + _past(ran[-1], now_ms, language))
     if automatic := [shake for shake in shakes if shake.actor is Actor.AUTO]:
-        lines.append(say(f"Automatic runs: {len(automatic)}", f"自动清理：{len(automatic)} 次"))
+        lines.append(say(f"Automatic runs: {len(automatic)}", f"自动收起：{len(automatic)} 次"))
         lines += [f"- {_past(run, now_ms, language)}" for run in reversed(automatic[-_LISTED_RUNS:])]
     if len(automatic) > _LISTED_RUNS:
         lines.append(say("`dsh-ebb audit` lists the earlier ones.", "更早的记录见 `dsh-ebb audit`。"))
@@ -145,7 +145,7 @@ def _past(shake: AuditEntry, now_ms: int, language: Language) -> str:
 
 def _name(shake: AuditEntry, language: Language) -> str:
     say = language.pick
-    name = say("deep shake", "深度清理") if shake.kind is Kind.DEEP_SHAKE else say("plain shake", "普通清理")
+    name = say("deep shake", "深度收起") if shake.kind is Kind.DEEP_SHAKE else say("plain shake", "普通收起")
     if trigger := _TRIGGERS.get(shake.reason):
         return say(f"{name} ({trigger[0]})", f"{name}（{trigger[1]}）")
     return name

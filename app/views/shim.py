@@ -5,15 +5,15 @@ COMMANDS = [
         "name": "shake",
         "description": {
             "en": "Free context without a model call; the model can read it all back",
-            "zh": "不调用模型，释放上下文；移除的内容都可回读",
+            "zh": "不调用模型，释放上下文；收起的内容都能找回原文",
         },
         "hint": "[deep] [preview] | cancel | status",
     },
     {
         "name": "context-status",
         "description": {
-            "en": "Show context usage, tiers and what can be compressed",
-            "zh": "查看上下文占用、分层和可压缩的范围",
+            "en": "Show how full the context is, its summaries, and what can be summarised",
+            "zh": "查看上下文占用、已有的摘要，以及哪些内容可以写成摘要",
         },
     },
 ]

@@ -32,8 +32,8 @@ def _tokens(default: int, en: str, zh: str, least: int = 0) -> Any:
 def _quota(default: float, tier: int) -> Any:
     return _setting(
         default,
-        f"Share of the budget that L{tier} may fill before a reminder; 0 turns that reminder off.",
-        f"L{tier} 区占预算的比例上限，超过则提醒；0 表示不提醒。",
+        f"Ask the model to merge L{tier} summaries once they pass this share of the budget; 0 means never.",
+        f"L{tier} 摘要占预算的比例超过此值时，提醒模型合并；0 表示不提醒。",
         Unit.SHARE,
         ge=0,
         le=1,
@@ -69,81 +69,94 @@ class SummaryCaps(_Group):
 
 
 class TitleCap(_Group):
-    max_tokens: int = _tokens(50, "Longest block title, in tokens.", "块标题的 token 上限。", least=4)
+    max_tokens: int = _tokens(
+        50, "Longest title of a summary, in tokens.", "摘要标题的 token 上限。", least=4
+    )
 
 
 class Notices(_Group):
-    enabled: bool = _setting(True, "Remind the model to compress.", "提醒模型压缩上下文。")
+    enabled: bool = _setting(
+        True, "Remind the model to summarise old turns.", "提醒模型把较早的对话写成摘要。"
+    )
     growth_tokens: int = _tokens(
         65_000,
-        "Remind after the context grows by this many tokens; 0 turns it off.",
-        "上下文增长这么多 token 后提醒；0 表示关闭。",
+        "Remind the model each time the context grows by this many tokens; 0 means never.",
+        "上下文每增长多少 token 提醒模型一次；0 表示不提醒。",
     )
     growth_reset_pct: float = _setting(
         40,
-        "After the model declines, remind again at this percentage of that growth.",
-        "模型拒绝压缩后，再增长到上述数量的这个百分比时再次提醒。",
+        "If the model declines, remind it again after this percentage of `notice.growthTokens`.",
+        "模型拒绝后，上下文再增长多少时重新提醒（按 notice.growthTokens 的百分比计）。",
         Unit.PERCENT,
         ge=0,
         le=100,
     )
-    notify_subagents: bool = _setting(True, "Remind subagents too.", "也提醒子代理。")
+    notify_subagents: bool = _setting(True, "Remind subagents too.", "也提醒子智能体。")
 
 
 class Settings(_Group):
     protected_tokens: int = _tokens(
         4000,
-        "No shake touches this many tokens of the newest history.",
-        "最近这么多 token 的历史不会被清理。",
+        "How many of the newest tokens a shake always leaves alone.",
+        "最近的多少 token 始终保留，不会被收起。",
     )
     tool_text_min_tokens: int = _tokens(
-        1000, "Smallest tool result that a plain shake removes.", "普通清理会移除的最小工具结果（token）。"
+        1000,
+        "A plain shake removes tool results of at least this many tokens.",
+        "工具结果达到多少 token 时，/shake 才会收起它。",
     )
     assistant_block_min_tokens: int = _tokens(
         400,
-        "Smallest code fence or XML block that a shake removes from an answer.",
-        "清理会从回答中移除的最小代码块或 XML 块（token）。",
+        "A shake removes code or XML blocks of at least this many tokens from answers.",
+        "回答中的代码块或 XML 块达到多少 token 时才会被收起。",
     )
     protected_tools: list[str] = _setting(
-        ["skill"], "Tools whose results no shake removes.", "这些工具的结果不会被清理。"
+        ["skill"], "A shake never removes the results of these tools.", "这些工具的结果不会被收起。"
     )
     auto: bool = _setting(
         False,
-        "Run a deep shake unasked at the line and after an overflow.",
-        "到达警戒线或超出窗口时自动执行深度清理。",
+        "Free space automatically when the context is nearly full. Removed text can still be read back.",
+        "上下文快满时自动腾出空间。收起的内容仍可找回原文。",
     )
     cache_price_ratio: float = _setting(
         50,
-        "Price of a prefix-cache miss over that of a hit, for previews.",
-        "前缀缓存未命中与命中的价格之比，用于预览。",
+        "How many times more your provider charges for uncached input than for cached. Previews use it.",
+        "未命中缓存的输入价格是命中时的多少倍，用于在预览中估算费用。",
         ge=1,
     )
     read_max_limit: int = _setting(
         MAX_PAGE,
-        "Largest `shake_read` page, in code points.",
-        "shake_read 每页的码点上限。",
+        "The most characters that the model can read back in one call.",
+        "模型找回原文时，一次最多读取多少字符。",
         ge=1,
         le=MAX_PAGE,
     )
     read_default_limit: int = _setting(
         2048,
-        "Default `shake_read` page, in code points; at most `readMaxLimit`.",
-        "shake_read 默认每页的码点数，不得超过 readMaxLimit。",
+        "How many characters the model reads back in one call by default; at most `readMaxLimit`.",
+        "模型找回原文时，一次默认读取多少字符；不超过 readMaxLimit。",
         ge=1,
         le=MAX_PAGE,
     )
     trigger_pct: float = _setting(
-        0.75, "The line, as a share of the budget.", "警戒线占预算的比例。", Unit.SHARE, ge=0.1, le=0.99
+        0.75,
+        "Ask the model to summarise when the context is this full. `auto` acts at the same point.",
+        "上下文占用达到这个比例时，请模型写摘要；auto 也在此时执行。",
+        Unit.SHARE,
+        ge=0.1,
+        le=0.99,
     )
     keep_turns: float = _setting(
         2,
-        "Finished turns that `compress` leaves verbatim below the line; a fraction is dropped.",
-        "未到警戒线时，compress 保留原文的已结束轮数；小数部分舍去。",
+        "How many recent turns stay out of summaries, unless the context is nearly full. Rounded down.",
+        "最近多少轮对话不写成摘要（上下文快满时除外）；小数部分舍去。",
         ge=1,
         le=50,
     )
     reserved_tokens: int = _tokens(
-        0, "Room kept for output when the request names none.", "请求未指定时为输出预留的 token 数。"
+        0,
+        "Tokens kept free for the answer, if DSH sets no limit on its length.",
+        "DSH 未限制回答长度时，为回答预留多少 token。",
     )
     budget: Quotas = Quotas()
     segment: SummaryCaps = SummaryCaps()
@@ -151,22 +164,22 @@ class Settings(_Group):
     notice: Notices = Notices()
     prune_first: bool = _setting(
         True,
-        "`compress` also runs a plain shake of the unprotected turns that remain.",
-        "compress 同时对剩余的未保护轮次做一次普通清理。",
+        "When the model summarises, also run a plain shake of the older turns that it leaves.",
+        "模型写摘要时，一并收起其余较早轮次中的大段输出。",
     )
     fold_call_record: bool = _setting(
         True,
-        "Replace a successful `compress` call with a note, so its summary is not held twice.",
-        "把成功的 compress 调用折叠成一条记录，避免摘要出现两次。",
+        "Replace a successful `compress` call with a short note, so that its summary is not sent twice.",
+        "把成功的 compress 调用换成一句简短说明，避免摘要重复占用上下文。",
     )
     require_session_query: bool = _setting(
         True,
-        "Remove nothing from an agent that cannot call `shake_read`.",
-        "代理无法调用 shake_read 时，不移除它的任何内容。",
+        "Remove nothing from an agent that lacks `shake_read`, as it could not read the text back.",
+        "智能体无法用 shake_read 找回原文时，不收起它的任何内容。",
     )
     language: Literal["auto", "en", "zh"] = _setting(
         "auto",
-        "Language of command replies; `auto` follows DSH's setting, else the host's locale.",
+        "Language of command replies; `auto` follows DSH's setting, or else the system's.",
         "命令回复的语言；auto 跟随 DSH 的设置，未设置时跟随系统语言。",
     )
 

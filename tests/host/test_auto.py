@@ -31,7 +31,9 @@ def test_sixty_steps_in_one_turn_need_no_host_summary_and_few_cache_breaks(start
     assert 1 <= cache_breaks(chat.requests) <= 6
     operations = chat.stored().operations
     assert {(done.kind, done.actor, done.reason) for done in operations} == {("deep-shake", "auto", "line")}
-    assert chat.command("/shake status").count("- deep shake (automatic, at the line)") == len(operations)
+    assert chat.command("/shake status").count(
+        "- deep shake (automatic, as the context was nearly full)"
+    ) == len(operations)
     assert "reminder" not in chat.records()
     assert filler(9600, 59) in chat.requests[-1].text
 

@@ -50,7 +50,7 @@ def test_status_says_when_the_last_shake_ended_in_either_language():
         shake_record(script, name)
     with after(script, hours=7.5):
         assert "Last: plain shake, 7 hours ago, cancelled" in command(script, "status")["text"]
-        assert "上一次：普通清理，7 小时前，已取消" in command(script, "status", "zh")["text"]
+        assert "上一次：普通收起，7 小时前，已取消" in command(script, "status", "zh")["text"]
 
 
 @pytest.mark.parametrize(
