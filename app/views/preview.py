@@ -1,25 +1,11 @@
 """A preview as plain text."""
 
-from dsh_ebb.domain.conversation.composition import Content
 from dsh_ebb.domain.shake.plans import Mode, Policy
 from dsh_ebb.domain.shake.preview import Exempt, HeldBack, Preview
 from dsh_ebb.domain.shake.protections import Protection
+from dsh_ebb.views.contents import content_name
 from dsh_ebb.views.language import Language
 
-CONTENT_NAMES = {
-    Content.TOOLS: ("tool definitions", "工具定义"),
-    Content.SYSTEM: ("system and DSH messages", "系统与 DSH 的消息"),
-    Content.L3: ("L3 summaries", "L3 摘要"),
-    Content.L2: ("L2 summaries", "L2 摘要"),
-    Content.L1: ("L1 summaries", "L1 摘要"),
-    Content.EXCERPTS: ("excerpts", "历史摘录"),
-    Content.USER: ("your messages", "你的消息"),
-    Content.ANSWERS: ("answers", "回答"),
-    Content.ARGUMENTS: ("tool arguments", "工具参数"),
-    Content.REASONING: ("reasoning", "推理"),
-    Content.RESULTS: ("tool results", "工具结果"),
-    Content.UNESTIMATED: ("counted by the provider beyond DSH's estimate", "服务商多计、超出 DSH 估算的部分"),
-}
 _REASONS: dict[Protection | Exempt, tuple[str, str]] = {
     Protection.TAIL: ("the newest history (protectedTokens)", "最近的历史（protectedTokens）"),
     Protection.TOOL: ("results of protectedTools", "protectedTools 的结果"),
@@ -100,12 +86,15 @@ def _changes(preview: Preview, language: Language) -> list[list[str]]:
                 f"{command} would free {freed} tokens ({share}): {change}. Nothing has changed yet.",
                 f"{command} 将释放 {freed} token（{share}）：{change}。目前尚未做任何改动。",
             ),
-            *(f"- {say(*CONTENT_NAMES[row.kind])}: {row.before:,} → {row.after:,}" for row in preview.kinds),
+            *(
+                f"- {content_name(row.kind, language)}: {row.before:,} → {row.after:,}"
+                for row in preview.kinds
+            ),
         ],
         [
             say("Largest items:", "最大的几项："),
             *(
-                f"- {item.tokens:,} · T{item.turn} · {say(*CONTENT_NAMES[item.kind])} · {item.what}"
+                f"- {item.tokens:,} · T{item.turn} · {content_name(item.kind, language)} · {item.what}"
                 for item in preview.largest
             ),
         ],

@@ -35,7 +35,7 @@ def test_the_chart_the_map_and_the_history_are_drawn(page, show):
     assert page.locator("polygon").first.bounding_box()["height"] > 200
     assert page.locator("circle").count() == page.locator(".history tbody tr").count() == 3
     assert page.locator("circle.hollow").count() == 1
-    assert "L3 · 1 block" in page.locator(".zones").inner_text()
+    assert "L3 · 1 block" in page.locator(".tiers").inner_text()
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

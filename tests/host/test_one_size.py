@@ -44,7 +44,7 @@ def test_previews_maps_and_the_report_give_the_meters_total_and_parts_that_add_u
     write_report(chat.stored().path, tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")
     assert f"In context now</span><b>{short(used)}<" in page
-    assert sum(numbers("<b>#</b>", page.partition('class="bars"')[2].partition("bars zones")[0])) == used
+    assert sum(numbers("<b>#</b>", page.partition('class="bars"')[2].partition("bars tiers")[0])) == used
 
 
 @pytest.mark.parametrize("seed", range(size(3, 60)))

@@ -3,21 +3,7 @@
 from dsh_ebb.domain.audit import Kind
 from dsh_ebb.domain.base.times import iso_time
 from dsh_ebb.domain.conversation.composition import Content
-
-CONTENTS = {
-    Content.TOOLS: "Tool definitions",
-    Content.SYSTEM: "System",
-    Content.L3: "L3 summaries",
-    Content.L2: "L2 summaries",
-    Content.L1: "L1 summaries",
-    Content.EXCERPTS: "Excerpts",
-    Content.USER: "Prompts",
-    Content.ANSWERS: "Answers",
-    Content.ARGUMENTS: "Tool arguments",
-    Content.REASONING: "Reasoning",
-    Content.RESULTS: "Tool results",
-    Content.UNESTIMATED: "Beyond the estimate",
-}
+from dsh_ebb.views.contents import content_name
 
 KINDS = {
     Kind.SHAKE: "Shake",
@@ -28,6 +14,11 @@ KINDS = {
     Kind.COMPACT: "Host compact",
     Kind.REPLACE: "Other",
 }
+
+
+def content_label(content: Content) -> str:
+    name = content_name(content)
+    return name[0].upper() + name[1:]
 
 
 def short(number: float) -> str:

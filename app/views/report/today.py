@@ -1,82 +1,78 @@
-"""The map as it stands: what the context is made of, its zones, and their blocks and turns."""
+"""What the context holds now: bars by kind and by tier, and a list of its blocks and turns."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from dsh_ebb.domain.conversation.composition import Content
-from dsh_ebb.domain.pressure.context_map import TierEntry
 from dsh_ebb.services.report import Facts, Words
-from dsh_ebb.views.report.labels import CONTENTS, counted, short
-from dsh_ebb.views.report.markup import Markup, row, table, tag
+from dsh_ebb.views.report.labels import content_label, counted, short
 
-_LISTED = 100
-"""Blocks of a tier, or verbatim turns: the newest."""
+_MOST_LISTED = 100
+"""Only the newest this many blocks of each tier are listed, and as many verbatim turns."""
 
 
-def contents(facts: Facts) -> Markup:
+@dataclass(frozen=True)
+class Bar:
+    label: str
+    colour: str
+    """A class in `report.css`."""
+    share: float
+    figure: str
+
+
+@dataclass(frozen=True)
+class Item:
+    """A block, or a verbatim turn."""
+
+    tier: int
+    turns: str
+    tokens: int
+    ref: str
+    words: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    caption: str
+    items: list[Item]
+
+
+def content_bars(facts: Facts) -> Iterator[Bar]:
     held = +facts.timeline.held
     largest = max(held.values(), default=1)
-    bars = (
-        _bar(CONTENTS[content], content, held[content] / largest, f"{held[content]:,}")
-        for content in reversed(Content)
-        if content in held
-    )
-    return tag("div.bars", *bars)
+    for content in reversed(Content):
+        if content in held:
+            yield Bar(content_label(content), content, held[content] / largest, f"{held[content]:,}")
 
 
-def zones(facts: Facts) -> Markup:
-    return tag("div.bars.zones", *_zone_bars(facts))
-
-
-def listing(facts: Facts) -> Markup:
-    words, today = facts.words or Words(), facts.map
-    rows = [
-        row(
-            f"L{zone.level}",
-            block.turns,
-            block.tokens,
-            tag("code", block.ref),
-            words.block_titles.get(block.ref, ""),
-        )
-        for zone in today.zones
-        for block in zone.blocks[-_LISTED:]
-    ]
-    rows += [
-        row("L0", f"T{turn.turn}", turn.tokens, "", words.openings.get(turn.turn, ""))
-        for turn in today.turns[-_LISTED:]
-    ]
-    blocks = sum(len(zone.blocks) for zone in today.zones)
-    summary = f"{counted(blocks, 'block')} and {counted(len(today.turns), 'verbatim turn')}"
-    if len(rows) < blocks + len(today.turns):
-        summary += f" (the newest {_LISTED} of each zone)"
-    headings = "Zone", "Turns", "Tokens", "Ref", "Title or opening words" if facts.words else ""
-    return tag(
-        "details",
-        tag("summary", summary),
-        table("map", headings, rows),
-        **{"open": ""} if facts.words else {},
-    )
-
-
-def _zone_bars(facts: Facts) -> Iterator[Markup]:
-    usage = facts.map.usage
+def tier_bars(facts: Facts) -> Iterator[Bar]:
+    today, usage = facts.map, facts.map.usage
     whole = max(usage.budget or usage.used, 1)
-    yield _bar("Prompt and tools", "system", facts.map.fixed_tokens / whole, short(facts.map.fixed_tokens))
-    for zone in facts.map.zones:
-        figure = short(zone.tokens) + (f", {zone.quota_used:.0%} of quota" if zone.quota_used else "")
-        share = zone.tokens / whole if zone.quota_used is None else zone.quota_used
-        yield _bar(_name(zone, facts), f"l{zone.level}", share, figure)
-    if beyond := facts.map.unestimated_tokens:
-        yield _bar(CONTENTS[Content.UNESTIMATED], Content.UNESTIMATED, beyond / whole, short(beyond))
+    yield Bar("Prompt and tools", Content.SYSTEM, today.fixed_tokens / whole, short(today.fixed_tokens))
+    for tier in today.zones:
+        holds = counted(len(tier.blocks), "block") if tier.level else counted(len(today.turns), "turn")
+        figure = short(tier.tokens) + (f", {tier.quota_used:.0%} of quota" if tier.quota_used else "")
+        share = tier.tokens / whole if tier.quota_used is None else tier.quota_used
+        yield Bar(f"L{tier.level} · {holds}", f"l{tier.level}", share, figure)
+    if beyond := today.unestimated_tokens:
+        yield Bar(content_label(Content.UNESTIMATED), Content.UNESTIMATED, beyond / whole, short(beyond))
     if usage.budget:
-        yield _bar("Next request", "used", usage.used / whole, f"{short(usage.used)} of {short(whole)}")
+        yield Bar("Next request", "used", usage.used / whole, f"{short(usage.used)} of {short(whole)}")
 
 
-def _name(zone: TierEntry, facts: Facts) -> str:
-    holds = counted(len(zone.blocks), "block") if zone.level else counted(len(facts.map.turns), "turn")
-    return f"L{zone.level} · {holds}"
-
-
-def _bar(label: str, colour: str, share: float, figure: str) -> Markup:
-    track = tag("rect.track", width="100%", height="100%", rx=4)
-    filled = tag(f"rect.{colour}", width=f"{min(share, 1):.1%}", height="100%", rx=4)
-    return tag("div", tag("span", label), tag("svg", track, filled), tag("b", figure))
+def listed(facts: Facts) -> Listing:
+    words, today = facts.words or Words(), facts.map
+    items = [
+        Item(tier.level, block.turns, block.tokens, block.ref, words.block_titles.get(block.ref, ""))
+        for tier in today.zones
+        for block in tier.blocks[-_MOST_LISTED:]
+    ]
+    items += [
+        Item(0, f"T{turn.turn}", turn.tokens, "", words.openings.get(turn.turn, ""))
+        for turn in today.turns[-_MOST_LISTED:]
+    ]
+    blocks = sum(len(tier.blocks) for tier in today.zones)
+    caption = f"{counted(blocks, 'block')} and {counted(len(today.turns), 'verbatim turn')}"
+    if len(items) < blocks + len(today.turns):
+        caption += f" (the newest {_MOST_LISTED} of each tier)"
+    return Listing(caption, items)
