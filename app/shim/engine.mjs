@@ -36,8 +36,8 @@ export class Engine {
   }
 
   /**
-   * Asks on behalf of a turn, which nobody wants held up. After two missed deadlines it fails at once, until the
-   * request that missed them is answered in the background.
+   * Asks while a turn is waiting. After two missed deadlines it fails at once instead, so that turns are not held
+   * up. It then retries in the background, and goes back to normal once the engine answers in time.
    * @param {Request} request @param {Session} session @returns {Promise<Reply>}
    */
   async askUnlessStalled(request, session) {

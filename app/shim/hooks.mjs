@@ -55,7 +55,7 @@ export function joinAgentLoop(ctx, { ask, consult, writer }) {
       const decision = await next()
       return reminder && decision.kind === 'enter' ? { ...decision, messages: [...decision.messages, reminder] } : decision
     } catch (error) {
-      // DSH saves in its own part of the step, and a full disk is to cost no prompt, whoever meets it first.
+      // DSH also saves during its own part of the step. If that save failed, put the input back so no prompt is lost.
       if (!signal.aborted && (await writer.isFailing(agent.session)) && !signal.aborted) putBack(agent, messages)
       throw error
     }

@@ -1,5 +1,5 @@
 // DSH takes input out of its inbox before our pre-step runs, and drops that input if the step does not start.
-// So when our part of the step is what a stop or a failure catches, we put the input back.
+// So if a stop or a failure interrupts our part of the step, we put the input back.
 import manifest from './manifest.json' with { type: 'json' }
 
 /** @import { Agent, Message, Reply } from './types.js' */
@@ -19,7 +19,8 @@ export async function holdingInput(agent, messages, work) {
   const { inbox } = agent
   const { clear } = inbox
   let isDiscarded = false
-  // A stop and a discarding cancel abort alike, and clearing an empty inbox logs nothing. Only this call tells them apart.
+  // A stop keeps the input, but some cancels discard it. Both raise the same abort signal, and the log shows no
+  // difference while the inbox is empty. So we watch for the call to `clear`, which only such a cancel makes.
   inbox.clear = () => {
     isDiscarded = true
     clear.call(inbox)
@@ -37,7 +38,8 @@ export async function holdingInput(agent, messages, work) {
 /** Queues input for the next step, ahead of anything newer. @param {Agent} agent @param {Message[]} messages */
 export function putBack(agent, messages) {
   const present = new Set(queued(agent).map(({ id }) => id))
-  // Reminders and a goal's rounds are issued afresh, and a goal blocks the turn in which it finds an old round.
+  // Reminders and the prompts of DSH's goal loop are not put back, as both are sent again anyway. An old goal prompt
+  // would also make the goal loop block the turn.
   const isReissued = (/** @type {Message} */ message) => isOurs(message) || (message.source.kind === 'goal' && message.source.round)
   for (const message of messages.toReversed())
     if (!present.has(message.id) && !isReissued(message)) agent.inbox.prepend('next-step', message)

@@ -6,7 +6,8 @@ import { causeOf } from './writer.mjs'
 
 export { inject, name } from './plugin.mjs'
 
-// Any config is let in. One that failed a schema here would unload the plugin, and recall with it.
+// The engine checks the config, so any is accepted here. If it failed a schema, DSH would unload the plugin, and
+// removed text could no longer be read back.
 // `volatile` makes it editable, and has a saved change apply without a restart.
 export const Config = z.any().default({}).volatile()
 

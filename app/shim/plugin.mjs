@@ -11,7 +11,7 @@ import { causeOf, UnsavedError, Writer } from './writer.mjs'
 export const name = 'dsh-ebb'
 export const inject = ['sessions', 'tools']
 
-// A log that keeps moving, or an engine that keeps asking for more, must not hold a step for ever.
+// We ask again if the log grew meanwhile, or if the engine tells us to. A limit keeps that from going on for ever.
 const MAX_ROUNDS = 25
 
 /** The entry for an SDK program that lets reminders wake the model. @param {Context} ctx @param {unknown} config */
@@ -110,7 +110,7 @@ export async function start(ctx, currentConfig, isSdkScripted) {
     const request = { op: 'tool', name: tool, arguments: args }
     const reply = await exchange(agent, () => unlessAborted(ask(agent, request), signal)).catch(error =>
       Promise.reject(new Error(explain(error, 'en'))))
-    // What is in the log decides the outcome. If it cannot be saved, the next step waits.
+    // Once its events are appended, the call has succeeded. If the save fails, the next step waits for one that works.
     if (reply.writes) await writer.save(agent.session).catch(() => {})
     if (reply.error) throw new Error(reply.text)
     return reply.text

@@ -1,4 +1,4 @@
-// One life of the Python engine as a child process: starting it, feeding it events and asking it.
+// The Python engine as one child process: starting it, feeding it events and asking it.
 import { spawn } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
@@ -25,7 +25,7 @@ export class DeadlineError extends Error {
   }
 }
 
-/** The process was left to a slower session, so the request should go to another. */
+/** A slow session now has this process to itself, so the request should go to another process. */
 export class DisplacedError extends Error {}
 
 function spawnEngine() {
@@ -55,7 +55,7 @@ function nextChunk(session, cursor) {
   return events.length ? `{"op":"events","session":${cursor.key},"events":[${events.join()}]}\n` : ''
 }
 
-/** Its cursors die with it, so the next process replays from the start. */
+/** It tracks how many events of each session it has been sent. A new process is sent them all again. */
 export class EngineProcess {
   /** @type {Error | undefined} */
   failure
@@ -81,7 +81,7 @@ export class EngineProcess {
     this.#child.on('error', error => this.stop(error))
     this.#child.on('close', (code, signal) =>
       this.stop(new Error(this.#stderr.trim().split('\n').at(-1) || `it exited (${signal ?? code})`)))
-    this.#child.stdin.on('error', () => {}) // `close` follows, and knows the cause.
+    this.#child.stdin.on('error', () => {}) // The `close` event follows, and reports the cause.
     this.#child.stderr.on('data', chunk => (this.#stderr = (this.#stderr + chunk).slice(-500)))
     createInterface(this.#child.stdout).on('line', line => {
       try {
@@ -96,7 +96,7 @@ export class EngineProcess {
       if (protocol === manifest.protocol) return
       throw this.stop(new Error(`it speaks protocol ${protocol}, and the plugin ${manifest.protocol}`))
     })
-    this.ready.catch(() => {}) // Whoever needs the engine next is told.
+    this.ready.catch(() => {}) // The next request reports the error.
   }
 
   /** @param {Error} cause */
@@ -134,7 +134,8 @@ export class EngineProcess {
     await this.ready
     const cursor = this.#cursorOf(session)
     let chunk = nextChunk(session, cursor)
-    // Each chunk is acknowledged, so that its time counts against this session. Two are under way at once.
+    // A `hello` follows each chunk, so that we can time its replay and tell which session is slow. The next chunk is
+    // sent before that answer comes, to keep the engine busy.
     for (let previous; cursor.seq < session.seq; chunk = nextChunk(session, cursor)) {
       const acknowledged = this.ask({ op: 'hello' }, session, chunk).catch(() => {})
       await previous
@@ -190,7 +191,7 @@ export class EngineProcess {
     for (const session of this.#cursors.keys()) if (session !== owner) this.forget(session)
   }
 
-  /** Time counts in ticks, so that a pause of DSH or of the machine is not held against the engine. */
+  /** Deadlines count timer ticks, not clock time, so a pause of DSH or the machine does not make the engine late. */
   #tick() {
     const [current, ...queued] = this.#waiting.values()
     if (!current) return

@@ -1,4 +1,5 @@
-// Most steps need nothing from the engine. It says how long that will stay so, and we spare them the trip.
+// Most steps need nothing from the engine. It says how far the session can grow before one might, and until then
+// we do not ask it.
 import manifest from './manifest.json' with { type: 'json' }
 
 /** @import { Quiet, Reply, Session } from './types.js' */

@@ -27,7 +27,8 @@ export class Writer {
   }
 
   /**
-   * Appends a batch with no pause in it. If an append throws, closes what the batch had opened.
+   * Appends a batch synchronously, so that no other event lands inside it.
+   * If an append throws, closes what the batch had opened.
    * @param {Session} session @param {Reply} reply @returns {Promise<Reply>} the reply that now holds
    */
   async append(session, reply) {
@@ -62,7 +63,7 @@ export class Writer {
   }
 
   /**
-   * DSH never reopens a log in which a turn ends inside a compaction, so that closer is retried, even after a
+   * DSH never reopens a log in which a turn ends inside a compaction, so `compaction/end` is retried, even after a
    * stop, and the turn waits. Whatever else stays open, the engine finds before the next step.
    * @param {Session} session @param {Write[]} writes
    */
@@ -80,7 +81,7 @@ export class Writer {
       this.#appendOne(session, write)
       return true
     } catch {
-      return false // The error that made a closer necessary is the one to report.
+      return false // Report the error that interrupted the batch, not this one.
     }
   }
 

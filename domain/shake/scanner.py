@@ -16,7 +16,7 @@ _SPACE = r"[^\S\n]"
 _MAX_PARTS = 256
 _LANDMARK = re.compile(r"```|~~~|<[!/\w]")
 
-# Backticks after the opening run make it inline code.
+# If more backticks follow on the same line, it is inline code and not a fence.
 _FENCE_OPENER = re.compile(
     rf"(?P<margin>(?>(?:[\s>]++|[-+*]\s|[0-9]++[.)]\s){{,{_MAX_PARTS}}}))"
     r"(?P<run>`{3,}+(?!.*`)|~{3,}+)"
@@ -29,6 +29,7 @@ _OPENING_TAG = re.compile(rf"""<{_NAME}(?>(?:[^>"']++|"[^"]*+"|'[^']*+'|["']){{,
 _CLOSING_TAG = re.compile(rf"(?P<indent>\s*+)</(?P<name>{_NAME})\s*+>\s*+")
 _HTML_VOID_TAGS = ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source")
 
+# A "literal" is a comment or a CDATA section. Tags and fences inside one do not count.
 _LITERAL_CLOSERS = {"<!--": "-->", "<![CDATA[": "]]>"}
 _LITERAL_OPENER = re.compile(r"(?<!`)(?:<!--|<!\[CDATA\[)")
 _LITERAL_EDGES = {
@@ -41,7 +42,7 @@ _END_OF_PROSE = re.compile(rf"{_SPACE}*+(?:<|$)", re.MULTILINE)
 def scan(text: str) -> list[Span]:
     """The blocks as sorted, disjoint, half-open ranges of code points.
 
-    Each covers whole lines, less the last line feed. A closed XML block absorbs the fences inside it.
+    Each covers whole lines, without the last line feed. Fences inside an XML block are not listed apart.
     """
     return _Scanner(text).scan()
 
@@ -54,6 +55,7 @@ class _Element:
     open_tags: list[str]
     # Children that are indented or share their line with text. They may close, but need not.
     loose_tags: Counter[str] = field(default_factory=Counter)
+    # Its tags cross, or a comment in it shares a line with text. It is then not reported as a block.
     spoiled: bool = False
 
     def close(self, name: str, *, indented: bool) -> None:
@@ -136,13 +138,13 @@ class _Scanner:
         return end
 
     def _literal_end(self, opener: re.Match[str]) -> int:
-        """A literal that opens its line hides the rest of the text unless it closes."""
+        """The end of a literal that starts its line. If it never closes, that is the end of the text."""
         closer = _LITERAL_CLOSERS[opener[0]]
         found = self._text.find(closer, opener.end())
         return len(self._text) if found < 0 else found + len(closer)
 
     def _mid_line_literal_end(self, opener: re.Match[str], line_end: int) -> int:
-        """After other text, an opener without a closer of its own is a mention, and hides nothing."""
+        """The end of a literal that follows other text. If it never closes, it was only prose about one."""
         text = self._text
         edge = _LITERAL_EDGES[opener[0]].search(text, opener.end())
         if edge is None or edge[0] == opener[0]:

@@ -47,7 +47,7 @@ class Row:
 
     @property
     def folder(self) -> Path | None:
-        """The package that holds the row's module, be that named, a path or a file URL."""
+        """The folder of the row's package. The row may give a package name, a path or a file URL."""
         module = url2pathname(urlsplit(self.name).path) if self.name.startswith("file:") else self.name
         if not module.startswith(".") and not Path(module).is_absolute():
             parts = module.split("/")[: 2 if module.startswith("@") else 1]
@@ -73,7 +73,7 @@ class Row:
 
 
 class Profile:
-    """Changes stay in memory; `render` gives the files. A profile yet to be made reads as new."""
+    """Changes stay in memory; `render` gives the files. A missing profile reads as a new one."""
 
     def __init__(self, home: Home, name: str) -> None:
         self.name = name
@@ -104,7 +104,7 @@ class Profile:
         return rows
 
     def own_config(self) -> Any:
-        """dsh-ebb's config as YAML nodes. It counts even if a `--patch` file is to insert the row."""
+        """dsh-ebb's config as YAML nodes. It is read even if only a `--patch` file inserts our row."""
         name, config = PACKAGE, None
         for _, file in self._layers():
             for patch in file.patches:
@@ -142,7 +142,7 @@ class Profile:
                 names = read_json(folder / "package.json")["dsh"]["bundle"]["patch"]
                 files = [PatchFile(folder / name) for name in ([names] if isinstance(names, str) else names)]
             except (OSError, RefusedError, KeyError, TypeError):
-                continue  # It is one of DSH's own, or DSH skips it too.
+                continue  # The bundle is built into DSH, or is broken and DSH skips it too.
             yield from ((bundle, file) for file in files)
         yield None, self.patch_file
         yield None, self.home_patch_file

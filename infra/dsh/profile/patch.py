@@ -14,7 +14,7 @@ from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.infra.dsh.profile.yaml import dsh_yaml, plain
 
 _EMPTY = b"[]\n"
-# The offset that nested lists need also moves the outermost one.
+# ruamel.yaml cannot indent nested lists without also indenting the outermost list by this much.
 _RUAMEL_INDENT = b"  "
 _DOCUMENT_END = re.compile(rb"(?m)^(?=\.\.\.\s)|\Z")
 
@@ -116,7 +116,7 @@ def _split(text: bytes, patches: Any) -> tuple[bytes, bytes, list[tuple[bytes, b
 
 
 def _cut_comments(text: bytes, indent: bytes) -> tuple[bytes, bytes]:
-    """Part a patch from the comments and blank lines after it. A `#` further in may be a string's text."""
+    """Split off the comments and blank lines after a patch. A deeply indented `#` may be in a string."""
     lines = text.splitlines(keepends=True)
     end = len(lines)
     while end and re.match(rb"\s*$| {0,%d}#" % (len(indent) + 2), lines[end - 1]):

@@ -1,5 +1,5 @@
 """The rules of DSH's log reader that only `verify` needs.
 
-They read raw rows, so that replay pays nothing for them. The rules that our own writes could break are in
-`rules.py`, which the guard shares.
+They work on raw rows, so an ordinary replay need not parse the fields that only they check.
+The rules that our own writes could break are in `infra/dsh/rules.py`, where the guard uses them too.
 """

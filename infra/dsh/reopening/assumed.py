@@ -1,7 +1,7 @@
 """The shape that DSH's token meter and projections take for granted.
 
-They compute with these values and check only the outcome. So a bad value may stop the session from opening,
-or be covered by a later one.
+DSH computes with these values and checks only the result. So a bad value may stop the session from opening,
+or do no harm because a later event overwrites it.
 """
 
 from typing import Annotated, Any, Literal

@@ -102,7 +102,7 @@ def _sole_text(message: Json) -> object:
 
 
 def _closes_unstarted_call(row: Json) -> bool:
-    """After a crash or at a fork, DSH answers such a call itself."""
+    """Whether this is the result that DSH writes for a call that a crash or a fork kept from starting."""
     message = row["data"]["message"]
     if _error_of(row) != (_NOT_STARTED_NAME, _NOT_STARTED_CODE) or "sourceEventSeqs" in row:
         return False
@@ -113,7 +113,7 @@ def _closes_unstarted_call(row: Json) -> bool:
 
 
 def _fault_of_fork_result(row: Json) -> str | None:
-    """The id of a fork's answer to an unstarted call ends in the seq where that answer was first logged."""
+    """At a fork, DSH writes a result for each unstarted call. Its id must end in its original seq."""
     message, (name, code) = row["data"]["message"], _error_of(row)
     if code != _NOT_STARTED_CODE or not message["id"].startswith(_FORKED):
         return None

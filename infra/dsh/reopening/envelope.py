@@ -62,7 +62,7 @@ class _Replace(Shape, extra="forbid"):
 
 
 def fault_of_placement(row: Json) -> str | None:
-    """Whether a row's type is known, and whether it says what that type must about the surface."""
+    """Check that the row's type is known, and that it has the surface fields which that type requires."""
     if row["type"] not in HOST_TYPES:
         return None if row.get("ignorable") else f"its type is unknown to DSH 0.2.1, {UNLESS_NEWER}"
     cites = "sourceEventSeqs" in row

@@ -55,7 +55,7 @@ class Reader:
         return next(filter(None, faults), None)
 
     def conclude(self) -> Iterator[tuple[int, str]]:
-        """The refusals that only the end of the log settles, each with its seq."""
+        """The faults that can be judged only once the whole log is read, each with its seq."""
         yield from self._lineage.conclude()
         if self._crossing:
             yield self._crossing

@@ -15,7 +15,7 @@ Mark = Annotated[bool, Field(gt=False)]
 
 
 class Shape(BaseModel):
-    """A default only marks a field as optional. Nothing reads it."""
+    """These models only validate. A default marks a field as optional, and its value is never used."""
 
     model_config = ConfigDict(strict=True, alias_generator=to_camel, defer_build=True)
 
@@ -29,6 +29,6 @@ class Shape(BaseModel):
 
 
 def require(holds: object, otherwise: str) -> None:
-    """For validators, which report by raising."""
+    """Raise `ValueError` unless the condition holds, which is how a pydantic validator reports a fault."""
     if not holds:
         raise ValueError(otherwise)

@@ -27,7 +27,7 @@ def fault_of_position(row: Json, at: Position) -> str | None:
             is_next = _step_of(data) == (at.open_turn, at.last_step + 1)
             return None if is_next and not at.in_step else _OUT_OF_ORDER
         case "tool/result" if row["surfaceOp"] != "append":
-            return None  # A rewrite keeps the turn and step of its original.
+            return None  # A replaced result names its original's turn and step, not the open ones.
         case "llm/retry":
             in_place = at.in_turn and _step_of(data) == (at.last_turn, at.last_step)
             return None if in_place else "it does not name the latest step of an open turn"
