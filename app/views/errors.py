@@ -84,12 +84,12 @@ def _of_shakes(error: EbbError, language: Language) -> str | None:
         case AlreadyPendingError():
             return say(
                 "A shake is already pending. Send a message to run it, or /shake cancel to withdraw it.",
-                "已有待执行的清理。发送下一条消息即可执行，或用 /shake cancel 撤回。",
+                "已有待执行的收起操作。发送下一条消息即可执行，或用 /shake cancel 撤回。",
             )
         case AlreadyStartedError():
             return say(
                 "The shake has already started and cannot be cancelled. Your next message finishes it.",
-                "清理已经开始，无法取消。下一条消息会将其完成。",
+                "收起已经开始，无法取消。下一条消息会将其完成。",
             )
         case BusyError():
             return say(

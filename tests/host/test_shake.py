@@ -212,7 +212,7 @@ def test_people_get_chinese_and_the_model_english(start, config, env):
     chat = start(config, env=env).chat(bulky())
     assert "将释放" in chat.command("/shake deep preview")
     assert "已安排收起" in chat.command("/shake")
-    assert "已有待执行的清理" in chat.refusal("/shake")
+    assert "已有待执行的收起操作" in chat.refusal("/shake")
     assert "[Removed output" in chat.say().text
     assert "上一次：普通收起" in chat.command("/shake status")
     assert "L0 原文" in chat.command("/context-status")
