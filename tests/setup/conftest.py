@@ -1,7 +1,7 @@
 import pytest
 
-from dsh_ebb import install
 from dsh_ebb.infra.dsh.home import Home
+from dsh_ebb.setup import install
 
 
 @pytest.fixture

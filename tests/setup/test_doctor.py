@@ -5,9 +5,9 @@ import sys
 import pytest
 from typer.testing import CliRunner
 
-from dsh_ebb import doctor
 from dsh_ebb.cli import app
 from dsh_ebb.infra.dsh.probes import HostAbilities
+from dsh_ebb.setup import doctor
 from dsh_ebb.setup.install import install
 from tests.setup.profiles import manifest_of, snapshot, write
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from deepseek_harness import DeepSeekHarness
 
-from dsh_ebb import sdk
+from dsh_ebb.setup import sdk
 from dsh_ebb.setup.sdk import sdk_patch
 from tests.support.stories import turns
 from tests.testbed import Host, Reply, ScriptedModel, emit
