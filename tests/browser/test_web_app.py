@@ -134,4 +134,6 @@ def test_a_reminder_shows_as_plugin_status_and_not_as_the_users_words(page, home
         app = WebApp(page, address)
         read_notes(app, model, home)
         read_notes(app, model, home)
+        app.wait_for_turns(3)  # The reminder starts a turn of its own.
+        expect(app.users_words).to_have_text([re.compile(r"^Read the notes\.")] * 2)
         expect(page.get_by_text("Plugin status updated")).to_be_visible()

@@ -51,6 +51,7 @@ class WebApp:
     def __init__(self, page, address):
         self.page = page
         self.composer = page.locator("[contenteditable=true]").first
+        self.users_words = page.locator("[data-chat-flow-kind=user], [data-chat-flow-kind=steering]")
         self._replies = page.locator(".dsh-ebb-reply")
         self._finished_turns = page.get_by_role("button", name="Good response")
         # On a machine with loopback alone, the app would wait for a network.
@@ -63,7 +64,10 @@ class WebApp:
         count = self._finished_turns.count()
         self.composer.fill(text)
         self.composer.press("Enter")
-        expect(self._finished_turns.nth(count)).to_be_attached()
+        self.wait_for_turns(count + 1)
+
+    def wait_for_turns(self, count):
+        expect(self._finished_turns.nth(count - 1)).to_be_attached()
 
     def command(self, line):
         """Run a slash command and return its reply, which must show without a click."""

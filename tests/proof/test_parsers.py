@@ -17,16 +17,18 @@ from dsh_ebb.domain.conversation.nodes import Part
 from dsh_ebb.domain.settings import Settings
 from dsh_ebb.engine.service import Engine
 from dsh_ebb.infra.dsh.originals.ebbing_context import heading_in
-from tests.proof.agent import Agent, compress
+from tests.proof.agent import OUR_TOOLS, Agent, Move, compress
 from tests.proof.effort import examples
 from tests.proof.hostlog import HostLog
 from tests.proof.inputs import damaged, texts, values
-from tests.proof.moves import CONFIG, FACTS, WORK, compressing, grown
-from tests.proof.oracle import words_of
+from tests.proof.moves import AWKWARD, CONFIG, FACTS, WORK, compressing, grown
+from tests.proof.oracle import message_of, texts_of, words_of
 from tests.proof.shim import Shim
+from tests.support.script import Use
 
 fuzz = examples(150, 10_000)
 HUGE = 2_000_000
+CASED = "École ÉTÉ Straße ΣΊΣΥΦΟΣ σίσυφος Привет МИР İstanbul ılık 5 \N{KELVIN SIGN} 𐐀𐐨 " * 12
 
 
 @cache
@@ -34,7 +36,7 @@ def session():
     """A log that stops where `compress` has been called with a fresh map in sight."""
     log, shim = HostLog(grown(4)), Shim(CONFIG, FACTS)
     agent = Agent(shim, window=8000)
-    agent.prompt(log, "Work.", [WORK["awkward"]])
+    agent.prompt(log, "Work.", [WORK["awkward"], Move((Use(CASED),))])
     agent.command(log, "deep")
     agent.prompt(log, "Compress.", compressing())
     call = max(row["seq"] for row in log.rows if row["type"] == "tool/call")
@@ -86,14 +88,69 @@ def test_a_page_is_that_slice_of_the_original(ref, offset, limit):
         assert json.loads(reply["text"])["text"] == original[offset : offset + limit]
 
 
+@cache
+def searchable():
+    """What the user, the model and tools other than ours wrote and has since been removed, by ref."""
+    found, tool = {}, None
+    for row in session()[0].rows:
+        tool = row["data"]["name"] if row["type"] == "tool/call" else tool
+        if row.get("surfaceOp") != "append":
+            continue
+        message = message_of(row)
+        names = [tool] if message["role"] == "tool" else [block.get("name") for block in message["content"]]
+        if message["source"]["kind"] in ("user", "model", "tool") and not set(names) & set(OUR_TOOLS):
+            found |= {ref: text for ref, text in texts_of(message).items() if ref in removed()}
+    return found
+
+
+@st.composite
+def quotations(draw):
+    """A piece of a removed text, in any case. Most are not ASCII."""
+    sources = sorted(set(searchable().values()))
+    source = draw(st.sampled_from([CASED, AWKWARD]) | st.sampled_from(sources).filter(bool))
+    start = draw(st.integers(0, len(source) - 1))
+    recase = draw(st.sampled_from([str, str.lower, str.upper, str.swapcase]))
+    return recase(source[start : start + draw(st.integers(1, 12))])
+
+
+def caseless(text):
+    """One character for each, so that offsets carry over."""
+    return "".join(char.lower()[0].upper()[0] if char not in "ßẞ" else "ß" for char in text)
+
+
+def visible(text):
+    return "".join(char for char in caseless(text) if char.isprintable() and not char.isspace())
+
+
+def is_a_query(text):
+    """The tool refuses a blank query, and one with a lone surrogate."""
+    return text.strip() and not any("\ud800" <= char <= "\udfff" for char in text)
+
+
+def literal_hits(query):
+    hits, more = [], True
+    while more:
+        page = json.loads(call("context_search", {"query": query, "limit": 50, "skip": len(hits)})["text"])
+        hits, more = hits + page["hits"], page["more"]
+    return {hit["ref"]: hit["offset"] for hit in hits if hit.get("match", "literal") == "literal"}
+
+
 @fuzz
-@given(texts)
-def test_a_hit_is_where_the_query_stands(query):
-    reply = call("context_search", {"query": query})
-    for hit in [] if reply.get("error") else json.loads(reply["text"])["hits"]:
-        found = removed()[hit["ref"]][hit["offset"] :]
-        spellings = (query, json.dumps(query)[1:-1])
-        assert any(found[: len(s)].upper() == s.upper() for s in spellings) or not query.isascii()
+@given((quotations() | texts).filter(is_a_query))
+@example("éCOLE")
+@example("潮水退去 🌊")
+def test_a_hit_is_where_the_query_stands_and_none_is_missed(query):
+    hits, words = literal_hits(query), query.strip().removesuffix("…")
+    spellings = (words, json.dumps(words)[1:-1], json.dumps(words, ensure_ascii=False)[1:-1])
+    for ref, offset in hits.items():
+        assert visible(removed()[ref][offset:]).startswith(tuple(map(visible, spellings)))
+    for ref, text in searchable().items():
+        if (first := caseless(text).find(caseless(query.strip()))) >= 0:
+            assert hits.get(ref, len(text)) <= first
+
+
+def test_the_search_property_has_text_of_each_kind_to_find():
+    assert {CASED, AWKWARD} <= set(searchable().values())
 
 
 @fuzz

@@ -1,4 +1,7 @@
-"""Do the proofs notice a bug? Each fault is planted in a copy of the package, and they run against that."""
+"""Do the tests notice a bug? Each fault is planted in a copy of the package, and they run against that.
+
+The quick mode tries the unit tests, and the long mode the proofs as well.
+"""
 
 import os
 import shutil
@@ -11,7 +14,7 @@ import pytest
 import dsh_ebb
 from tests.proof.effort import LONG
 
-PACKAGE, HERE = Path(dsh_ebb.__file__).parent, Path(__file__).parent
+PACKAGE, TESTS = Path(dsh_ebb.__file__).parent, Path(__file__).parents[1]
 GUARD, RULES, AGGREGATE = "infra/dsh/guard.py", "infra/dsh/rules.py", "domain/shake/lifecycle.py"
 FAULTS = {
     "a call may be parted from its result": (RULES, "if keeps_calls_paired(span) else", "if True else"),
@@ -35,28 +38,53 @@ FAULTS = {
     ),
     "a failed shake stays open": (AGGREGATE, "Failed: Status.FAILED,", "Failed: Status.EXECUTING,"),
 }
-each_fault = pytest.mark.parametrize(("file", "right", "wrong"), FAULTS.values(), ids=FAULTS)
+SUITES = [
+    pytest.param(("unit/test_guard.py", "unit/test_aggregate.py"), id="unit"),
+    pytest.param(
+        ("proof/test_guard.py", "proof/test_histories.py"),
+        id="proof",
+        marks=pytest.mark.skipif(not LONG, reason="runs in the long mode"),
+    ),
+]
 
 
-@each_fault
-def test_the_fault_still_fits_the_source(file, right, wrong):
-    assert (PACKAGE / file).read_text("utf-8").count(right) == 1
+@pytest.fixture
+def package(tmp_path):
+    return shutil.copytree(PACKAGE, tmp_path / "dsh_ebb")
 
 
-@pytest.mark.skipif(not LONG, reason="runs in the long mode")
-@each_fault
-def test_the_quick_proofs_catch_the_fault(tmp_path, file, right, wrong):
-    planted = (
-        shutil.copytree(PACKAGE, tmp_path / "dsh_ebb", ignore=shutil.ignore_patterns("__pycache__")) / file
-    )
-    planted.write_text(planted.read_text("utf-8").replace(right, wrong), "utf-8")
-    proof = HERE / ("test_histories.py" if file == AGGREGATE else "test_guard.py")
+def run_against(package, *tests):
+    options = ["-x", "-q", "-n0", "--tb=line", f"--basetemp={package.with_name('run')}"]
     run = subprocess.run(
-        [sys.executable, "-m", "pytest", "-x", "-q", "--tb=line", f"--basetemp={tmp_path / 'run'}", proof],
-        env=os.environ | {"PYTHONPATH": str(tmp_path), "DSH_EBB_LONG": ""},
+        [
+            sys.executable,
+            "-m",
+            "pytest",
+            "-p",
+            "no:cacheprovider",
+            *options,
+            *(TESTS / test for test in tests),
+        ],
+        env=os.environ | {"PYTHONPATH": str(package.parent), "DSH_EBB_LONG": ""},
         capture_output=True,
         encoding="utf-8",
         check=False,
     )
     print(run.stdout[-1000:])
-    assert run.returncode == pytest.ExitCode.TESTS_FAILED
+    return run.returncode
+
+
+@pytest.mark.parametrize("suite", SUITES)
+def test_the_copy_passes_without_a_fault(package, suite):
+    assert run_against(package, *suite) == pytest.ExitCode.OK
+
+
+@pytest.mark.parametrize("suite", SUITES)
+@pytest.mark.parametrize(("file", "right", "wrong"), FAULTS.values(), ids=FAULTS)
+def test_a_test_fails_once_the_fault_is_planted(package, suite, file, right, wrong):
+    source = (package / file).read_text("utf-8")
+    assert source.count(right) == 1, "the fault no longer fits the source"
+    (package / file).write_text(source.replace(right, wrong), "utf-8")
+    of_the_guard, of_the_aggregate = suite
+    verdict = run_against(package, of_the_aggregate if file == AGGREGATE else of_the_guard)
+    assert verdict == pytest.ExitCode.TESTS_FAILED
