@@ -59,7 +59,7 @@ class Agent:
         self.shim, self.window = shim, window
 
     def command(self, log, line):
-        return self.shim.exchange(log, op="command", name="shake", input=line, idle=True)
+        return self.shim.command(log, "shake", line)
 
     def prompt(self, log, words, moves=(), when_woken=()):
         """Run until idle. Turns that a crash left in the inbox come first."""
@@ -73,6 +73,7 @@ class Agent:
             assert woken <= prompts, "reminders keep waking the model"
             if not self._turn(log, moves if is_prompt else when_woken):
                 break
+        self.shim.idle(log)
 
     def _turn(self, log, moves):
         log.add("turn/start", {"turn": log.turn_number + 1})
@@ -84,13 +85,12 @@ class Agent:
             messages = []
             if not move.uses:
                 break
-        if reminder := self.shim.exchange(log, op="stopping").get("reminder"):
-            log.follow_up(reminder)
+        self.shim.turn_stopping(log)
         log.end_turn("completed")
         return True
 
     def _step(self, log, claimed, move):
-        reply = self.shim.exchange(log, op="step")
+        messages, reply = self.shim.before_step(log, claimed)
         assert reply.get("error") or not log.oracle.open_shake, "a pending shake did not run"
         if move.host == "prune":
             log.prune()
@@ -99,8 +99,7 @@ class Agent:
         log.add("step/start", log.at | {"step": log.step_number + 1})
         if not log.oracle.surface:
             log.system_prompt()
-        claimed = [message for message in claimed if message["id"] not in reply.get("withdrawn", ())]
-        for message in filter(None, [*reply.get("prompts", ()), *claimed, reply.get("reminder")]):
+        for message in messages:
             log.add("user/message", message, surfaceOp="append")
         if accepted := self._request(log, move.host):
             self._answer(log, move)
@@ -114,19 +113,23 @@ class Agent:
             log.add("request/header", {"header": header, "reason": "initial"})
             log.add("request/context", ROUTE | {"contextWindow": self.window})
         compacted, overflows = False, trouble in ("overflow", "overflows")
+
+        def compact_once():
+            nonlocal compacted
+            if compacted:
+                return False
+            log.prune()
+            log.compact(keep=2)
+            compacted = True
+            return True
+
         for _ in range(10):
             assert not log.oracle.unpaired()
             if not overflows and log.oracle.tokens <= self.window:
                 return True
             overflows = trouble == "overflows"
-            reply = self.shim.exchange(log, op="failure", code=OVERFLOW)
-            if not reply.get("retry"):
-                if compacted:
-                    self.shim.exchange(log, op="abandoned", code=OVERFLOW)
-                    return False
-                log.prune()
-                log.compact(keep=reply.get("summariseBefore", 2))
-                compacted = True
+            if not self.shim.request_failed(log, OVERFLOW, compact_once):
+                return False
         raise AssertionError("an overflow is retried without end")
 
     def _answer(self, log, move):
@@ -144,6 +147,6 @@ class Agent:
             )
             output, failed = use.output, use.error
             if use.tool in OUR_TOOLS:
-                reply = self.shim.exchange(log, op="tool", name=use.tool, arguments=use.arguments)
+                reply = self.shim.tool(log, use.tool, use.arguments)
                 output, failed = reply["text"], reply.get("error", False)
             log.result(call["id"], [text(output)] if isinstance(output, str) else output, failed)

@@ -16,11 +16,11 @@ class HostLog(Script):
     def __init__(self, rows=()):
         super().__init__()
         self.oracle = Oracle()
-        self.inbox = []
+        self._queues = {"next-step": [], "next-turn": []}
         self.in_turn = self.in_step = False
         self._unanswered = {}
         for row in rows:
-            self._observe(row)
+            self.observe(row)
 
     @classmethod
     def resumed(cls, rows):
@@ -39,9 +39,13 @@ class HostLog(Script):
     def at(self):
         return {"turn": self.turn_number, "step": self.step_number}
 
+    @property
+    def inbox(self):
+        return [*self._queues["next-step"], *self._queues["next-turn"]]
+
     def add(self, kind, data, **envelope):
         seq = super().add(kind, data, **envelope)
-        self._observe(self.rows.pop())
+        self.observe(self.rows.pop())
         return seq
 
     def resume(self):
@@ -49,12 +53,25 @@ class HostLog(Script):
         self.add("session/end-seed", {})
 
     def follow_up(self, message):
-        self._splice(start=len(self.inbox), inserted=[message])
+        self._splice("next-turn", start=len(self._queues["next-turn"]), inserted=[message])
+
+    def put_back(self, message):
+        self._splice("next-step", start=0, inserted=[message])
+
+    def withdraw(self, message_id):
+        for target, queue in self._queues.items():
+            if message_id in (ids := [message["id"] for message in queue]):
+                self._splice(
+                    target, start=ids.index(message_id), removedCount=1, inserted=[], outcome="canceled"
+                )
 
     def claim(self):
-        claimed = self.inbox[:1]
-        self._splice(start=0, removedCount=1, inserted=[])
-        return claimed
+        """The input of a turn's first step."""
+        taken = {"next-step": self._queues["next-step"][:], "next-turn": self._queues["next-turn"][:1]}
+        for target, messages in taken.items():
+            if messages:
+                self._splice(target, start=0, removedCount=len(messages), inserted=[])
+        return [*taken["next-step"], *taken["next-turn"]]
 
     def system_prompt(self):
         self._message("system/message", self.at, "system", [text("Be an agent.")], {"kind": "system-prompt"})
@@ -81,13 +98,13 @@ class HostLog(Script):
                 self.add("tool/result", data, **over([seq]))
 
     def compact(self, keep):
-        """Summarise all but about the last `keep` messages."""
+        """Summarise all but about the last `keep` messages. False if there are no more than that."""
         nodes = self.oracle.surface[1:]
         end = len(nodes) - keep
         while 0 < end < len(nodes) and self.oracle.messages[nodes[end]]["role"] == "tool":
             end -= 1
         if end <= 0:
-            return
+            return False
         span, owner = nodes[:end], {"compactionId": str(uuid4())}
         bracket = owner | {"turn": self.turn_number if self.in_turn else None}
         start = self.add("compaction/start", bracket)
@@ -97,6 +114,7 @@ class HostLog(Script):
         message = {"id": str(uuid4()), "role": "user", "content": content, "source": source}
         self.add("user/message", message, **over(span, start, start + 1))
         self.add("compaction/end", bracket)
+        return True
 
     def price(self, span):
         return {
@@ -105,8 +123,8 @@ class HostLog(Script):
             "shadowedTokenCount": sum(map(self.oracle.prices.get, span)),
         }
 
-    def _splice(self, **change):
-        self.add("agent/inbox/spliced", {"target": "next-turn", **change})
+    def _splice(self, target, **change):
+        self.add("agent/inbox/spliced", {"target": target, **change})
 
     def _close_turn(self, cause):
         for call_id, call_seq in list(self._unanswered.items()):
@@ -126,7 +144,7 @@ class HostLog(Script):
         if self.in_turn:
             self.end_turn(cause)
 
-    def _observe(self, row):
+    def observe(self, row):
         self.rows.append(row)
         self.oracle.observe(row)
         data = row["data"]
@@ -140,7 +158,8 @@ class HostLog(Script):
             case "step/end":
                 self.in_step = False
             case "agent/inbox/spliced":
-                self.inbox[data["start"] : data["start"] + data.get("removedCount", 0)] = data["inserted"]
+                queue = self._queues[data["target"]]
+                queue[data["start"] : data["start"] + data.get("removedCount", 0)] = data["inserted"]
             case "assistant/message":
                 calls = (block for block in data["message"]["content"] if block["type"] == "tool-call")
                 self._unanswered = {call["id"]: None for call in calls}

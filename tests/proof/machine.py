@@ -178,6 +178,7 @@ class Histories(RuleBasedStateMachine):
             self.cut_logs.append(kept)
             self.logs[-1] = HostLog.resumed(kept)
             self.shim.restart()
+        self.shim.opened(self.log, answered_in_time=index % 2 == 0)
 
     def _ends_with_compress(self):
         return any(b.get("name") == "compress" for m in self.log.oracle.visible[-2:] for b in m["content"])

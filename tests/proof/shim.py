@@ -1,18 +1,18 @@
-"""The shim's part, in Python: it talks to a real `Engine` in wire messages and appends the answers."""
+"""The shim's part, in Python, so that thousands of histories need no host.
+
+It talks to a real `Engine` in wire messages. `test_shim_copy.py` holds it equal to the real shim. It leaves
+out what a simulated host cannot cause: failed saves, stops, a slow engine, and a log that moves meanwhile.
+"""
 
 import json
-from contextlib import suppress
+from importlib.resources import files
 from itertools import count
 
 from dsh_ebb.demo.wire import compact
-from dsh_ebb.engine.protocol import LOUD_TYPES, QUIET_OPS
 from dsh_ebb.engine.service import Engine
 
+MANIFEST = json.loads((files("dsh_ebb") / "shim" / "manifest.json").read_bytes())
 MAX_ROUNDS = 25
-
-
-class AppendError(Exception):
-    pass
 
 
 def append_write(log, write):
@@ -27,14 +27,70 @@ def append_write(log, write):
 
 
 class Shim:
-    def __init__(self, config, facts):
-        self.config, self.facts = config, facts
+    def __init__(self, config, facts, header=None):
+        self.config, self.facts, self.header = config, facts, header or {}
         self.throws = []
         """For each of the next appends, whether it throws."""
         self.batches = []
         """Each batch that the engine asked for, with the length of the log before it."""
         self._spells = {}
         self.restart()
+
+    # What the host calls
+
+    def opened(self, log, *, answered_in_time=True):
+        """The engine's answer counts only if it comes before the next prompt."""
+        self.idle(log)
+        reply = self.ask(log, op="opened")
+        if answered_in_time:
+            for message_id in reply.get("withdrawn", ()):
+                log.withdraw(message_id)
+            for prompt in reversed(reply.get("prompts", ())):
+                if prompt["id"] not in _ids(log.inbox):
+                    log.put_back(prompt)
+
+    def idle(self, log):
+        for message_id in _ids(log.inbox):
+            if message_id.startswith(MANIFEST["statusIdPrefix"]):
+                log.withdraw(message_id)
+
+    def before_step(self, log, claimed):
+        """The messages that enter the step, and the engine's last reply."""
+        messages = list(claimed)
+
+        def mend(reply):
+            prompts = reply.get("prompts", [])
+            skipped = {*reply.get("withdrawn", ()), *_ids(prompts)}
+            messages[:] = prompts + [message for message in messages if message["id"] not in skipped]
+
+        reply = self._consult(log, mend, op="step")
+        return [*messages, *filter(None, [reply.get("reminder")])], reply
+
+    def turn_stopping(self, log):
+        if reminder := self._consult(log, op="stopping").get("reminder"):
+            log.follow_up(reminder)
+
+    def request_failed(self, log, code, host_recovers):
+        """Whether the request is retried."""
+        reply = self._consult(log, op="failure", code=code)
+        if reply.get("retry"):
+            return True
+        if kept := reply.get("summariseBefore"):
+            log.prune()
+            if log.compact(kept):
+                return True
+        if host_recovers():
+            return True
+        self._consult(log, op="abandoned", code=code)
+        return False
+
+    def command(self, log, name, line):
+        return self._exchange(log, op="command", name=name, input=line, idle=True, language="en")
+
+    def tool(self, log, name, arguments):
+        return self._exchange(log, op="tool", name=name, arguments=arguments)
+
+    # The engine
 
     def restart(self):
         self.engine, self._cursors, self._keys = Engine(), {}, count(1)
@@ -44,64 +100,102 @@ class Shim:
 
     def ask(self, log, **request):
         about = {"id": 1, "session": self.key_of(log), "seq": len(log.rows)}
-        reply = self._send(request | about | {"config": self.config, "facts": self.facts})
-        if request["op"] in QUIET_OPS and self._is_quiet(log):
-            assert set(reply) <= {"id", "quiet"}, "the real shim would not have asked"
-        else:
-            self._spells[log] = reply.get("quiet"), len(log.rows), json.dumps([self.config, self.facts])
+        reply = self.send(request | about | {"config": self.config, "facts": self.facts})
         assert "hit a bug" not in reply.get("text", "")
         assert "writes nothing" not in reply.get("text", "")
         return reply
 
-    def exchange(self, log, **request):
-        for _ in range(MAX_ROUNDS):
-            reply = self.ask(log, **request)
-            if "writes" in reply:
-                self.batches.append((len(log.rows), reply["writes"]))
-                reply = self._append(log, reply)
-            if not reply.get("again"):
-                return reply
-        raise AssertionError("the engine keeps asking for another round")
-
-    def _is_quiet(self, log):
-        quiet, seq, terms = self._spells.get(log, (None, 0, ""))
-        rows = log.rows[seq:]
-        if not quiet or terms != json.dumps([self.config, self.facts]):
-            return False
-        if any(
-            row["type"].startswith(LOUD_TYPES) or row.get("surfaceOp", "append") != "append" for row in rows
-        ):
-            return False
-        messages = [row["data"] for row in rows if "surfaceOp" in row]
-        chars = sum(len(compact(data.get("message", data))) for data in messages)
-        usage = max((sum(data.get("usage", {}).values()) for data in messages), default=0)
-        return chars <= quiet["chars"] and usage <= quiet["usage"]
-
-    def _append(self, log, reply):
-        on_throw = None
-        try:
-            for write in reply["writes"]:
-                on_throw = write.get("onThrow", on_throw)
-                self._append_one(log, write)
-        except AppendError:
-            with suppress(AppendError):
-                for write in on_throw["writes"]:
-                    self._append_one(log, write)
-            return {"error": True, "text": on_throw["text"], "prompts": reply.get("prompts", [])}
-        return reply
-
-    def _append_one(self, log, write):
-        if self.throws and self.throws.pop(0):
-            raise AppendError
-        append_write(log, write)
-
     def key_of(self, log):
-        key, sent = self._cursors.get(log) or (next(self._keys), 0)
-        if sent < len(log.rows) or not sent:
-            self._send({"op": "events", "session": key, "events": log.rows[sent:]})
+        """The engine's name for the session, once it has every event."""
+        if log not in self._cursors:
+            self._cursors[log] = next(self._keys), 0
+            self.send({"op": "open", "session": self._cursors[log][0], "header": self.header})
+        key, sent = self._cursors[log]
+        if sent < len(log.rows):
+            self.send({"op": "events", "session": key, "events": list(map(_slim, log.rows[sent:]))})
         self._cursors[log] = key, len(log.rows)
         return key
 
-    def _send(self, message):
+    def send(self, message):
         # Through JSON, so that the engine shares no object with the log.
         return json.loads(json.dumps(self.engine.handle(json.loads(json.dumps(message)))))
+
+    def spare(self, log, request):
+        """The real shim does not ask. We do, to prove that nothing came of leaving it out."""
+        assert set(self.ask(log, **request)) <= {"id", "quiet"}, "the engine had work during a quiet spell"
+
+    def _consult(self, log, on_round=None, **request):
+        if request["op"] in MANIFEST["quietOps"] and self._is_quiet(log):
+            self.spare(log, request)
+            return {}
+        return self._exchange(log, on_round, **request)
+
+    def _exchange(self, log, on_round=None, **request):
+        for _ in range(MAX_ROUNDS):
+            reply = self.ask(log, **request)
+            if on_round:
+                on_round(reply)
+            self._spells[log] = reply.get("quiet"), len(log.rows), json.dumps(self.config)
+            if "writes" not in reply:
+                return reply
+            self.batches.append((len(log.rows), reply["writes"]))
+            outcome = self._append(log, reply)
+            if not outcome.get("again"):
+                return outcome
+        raise AssertionError("the engine keeps asking for another round")
+
+    def _is_quiet(self, log):
+        quiet, seq, config = self._spells.get(log, (None, 0, ""))
+        if not quiet or config != json.dumps(self.config):
+            return False
+        chars = 0
+        for row in log.rows[seq:]:
+            if row["type"].startswith(tuple(MANIFEST["loudTypes"])):
+                return False
+            if "surfaceOp" not in row:
+                continue
+            message = compact(row["data"].get("message", row["data"]))
+            # As JavaScript counts: in UTF-16 units, with a lone surrogate written as an escape.
+            chars += len(message.encode(errors="backslashreplace").decode().encode("utf-16-le")) // 2
+            usage = sum(row["data"].get("usage", {}).get(field, 0) for field in MANIFEST["usageFields"])
+            is_loud = row["surfaceOp"] != "append" or MANIFEST["loudText"] in message
+            if is_loud or chars > quiet["chars"] or usage > quiet["usage"]:
+                return False
+        return True
+
+    # The log
+
+    def is_refused(self, write):
+        return bool(self.throws) and self.throws.pop(0)
+
+    def _append(self, log, reply):
+        on_throw = None
+        for write in reply["writes"]:
+            on_throw = write.get("onThrow", on_throw)
+            if not self._try_to_append(log, write):
+                self._close(log, on_throw["writes"])
+                cause = f"injected append failure at {write['type']}"
+                return {"error": True, "text": f"{on_throw['text']} ({cause})"}
+        return reply
+
+    def _close(self, log, writes):
+        for write in writes:
+            while not self._try_to_append(log, write):
+                if write["type"] != "compaction/end":
+                    return
+
+    def _try_to_append(self, log, write):
+        if self.is_refused(write):
+            return False
+        append_write(log, write)
+        return True
+
+
+def _ids(messages):
+    return [message["id"] for message in messages]
+
+
+def _slim(row):
+    if not row["type"].startswith(tuple(MANIFEST["eventTypes"])):
+        return {"type": row["type"], "seq": row["seq"]}
+    return row | {"data": {key: value for key, value in row["data"].items() if key not in ("stream", "meta")}}
