@@ -1,6 +1,6 @@
 """A recorded conversation run again, message by message, against the engine in this process.
 
-This file stands in for the host's log and the shim. Every decision is the engine's, or the host's pruner's.
+Every decision is the engine's, or the host's pruner's.
 """
 
 import json
@@ -8,13 +8,11 @@ from dataclasses import dataclass
 from enum import Enum
 from itertools import takewhile
 
-from dsh_ebb.domain.base.errors import EbbError
+from benchmarks.in_process import InProcessSession
 from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.conversation.nodes import Node, total_tokens
 from dsh_ebb.domain.pressure.host import HostCompaction, HostFacts
 from dsh_ebb.domain.settings import MAX_PAGE, Settings
-from dsh_ebb.engine.service import Engine
-from dsh_ebb.infra.replay import Replay
 from tests.testbed.synthetic import ROUTE
 
 
@@ -49,11 +47,9 @@ class Rerun:
         self._compaction = HostCompaction(headroom_tokens=self._reserve)
         self._facts = HostFacts(compaction=self._compaction)
         # A recorded model cannot answer a reminder.
-        self._config = {"auto": strategy is Strategy.AUTO, "notice": {"enabled": False}}
-        self._engine = Engine()
-        self._log: list[Json] = []
-        self._replay = Replay()
-        self._state = self._replay.state
+        config = {"auto": strategy is Strategy.AUTO, "notice": {"enabled": False}}
+        self._session = InProcessSession(config, self._facts)
+        self._state = self._session.replay.state
         self._previous: list[Node] = []
 
     def run(self, conversation: list[Json]) -> None:
@@ -62,7 +58,7 @@ class Rerun:
                 self._before_step()
             elif event["type"] == "assistant/message":
                 self._count_request()
-            self._append(event)
+            self._session.append([event])
             if event["type"] == "system/message" and not self._state.meter.window:
                 self._announce_window()
             elif event["type"] == "turn/end":
@@ -84,7 +80,7 @@ class Rerun:
         """The characters of the original texts that left the context, and of those that read back exactly."""
         removed = readable = 0
         for node in self._state.surface.logged.values():
-            event = self._log[node.seq]
+            event = self._session.log[node.seq]
             if node.on_surface or event["surfaceOp"] != "append":
                 continue
             blocks = event["data"].get("message", event["data"])["content"]
@@ -98,7 +94,7 @@ class Rerun:
         text = ""
         while True:
             arguments = {"ref": ref, "offset": len(text), "limit": MAX_PAGE}
-            reply = self._ask(op="tool", name="shake_read", arguments=arguments)
+            reply = self._session.ask(op="tool", name="shake_read", arguments=arguments)
             if reply.get("error"):
                 return None
             page = json.loads(reply["text"])
@@ -122,53 +118,28 @@ class Rerun:
     def _before_step(self) -> None:
         if self._strategy is Strategy.PRUNER and self._state.used >= self.host_threshold > 0:
             self._prune()
-        while self._exchange(op="step").get("again"):
-            pass
+        self._session.before_step()
 
     def _when_idle(self) -> None:
         argument = {Strategy.PLAIN: "", Strategy.DEEP: "deep"}.get(self._strategy)
-        if argument is not None and self._state.used >= self.line and not self._replay.shakes.pending:
-            self._exchange(op="command", name="shake", input=argument, idle=True)
+        if argument is not None and self._state.used >= self.line and not self._session.replay.shakes.pending:
+            self._session.shake(argument)
 
     def _prune(self) -> None:
         for node in list(self._state.surface):
             if node.message_id in self._pruned and not node.first_logged:
                 seq = node.seq
                 span = {"shadowedRange": {"start": seq, "end": seq}, "shadowedSeqs": [seq]}
-                self._append({"type": "compaction/prune", "data": span | {"shadowedTokenCount": node.tokens}})
+                self._session.write(
+                    {"type": "compaction/prune", "data": span | {"shadowedTokenCount": node.tokens}}
+                )
                 over = {"op": "replace", "startSeq": seq, "endSeq": seq}
                 data = {"message": {"content": self._pruned[node.message_id]}}
-                self._write(
+                self._session.write(
                     {"type": "tool/result", "data": data, "surfaceOp": over, "sourceEventSeqs": [seq]}
                 )
 
     def _announce_window(self) -> None:
         header = {"config": ROUTE | {"maxTokens": self._reserve}}
-        self._append({"type": "request/header", "data": {"header": header, "reason": "initial"}})
-        self._append({"type": "request/context", "data": ROUTE | {"contextWindow": self._window}})
-
-    def _ask(self, **request: object) -> Json:
-        about = {"id": 1, "session": 1, "seq": len(self._log), "config": self._config, "facts": self._facts}
-        return self._engine.handle(request | about) or {}
-
-    def _exchange(self, **request: object) -> Json:
-        reply = self._ask(**request)
-        if reply.get("error"):
-            raise EbbError(f"The engine refused {request}: {reply['text']}")
-        for write in reply.get("writes", ()):
-            self._write(write)
-        return reply
-
-    def _write(self, write: Json) -> None:
-        """As in the shim, a rewritten result takes all but its content from the original."""
-        if write["type"] == "tool/result":
-            original = self._log[write["surfaceOp"]["startSeq"]]["data"]
-            message = original["message"] | {"content": write["data"]["message"]["content"]}
-            write = write | {"data": original | {"message": message}}
-        self._append(write)
-
-    def _append(self, event: Json) -> None:
-        row = event | {"seq": len(self._log), "time": 0}
-        self._log.append(row)
-        self._replay.feed([row])
-        self._engine.handle({"op": "events", "session": 1, "events": [row]})
+        self._session.write({"type": "request/header", "data": {"header": header, "reason": "initial"}})
+        self._session.write({"type": "request/context", "data": ROUTE | {"contextWindow": self._window}})

@@ -16,16 +16,17 @@ from tests.testbed import Host, Request
 
 MODES = {"plain": "/shake", "deep": "/shake deep"}
 CALLS = 7
+WARM_UP = "warm-up"
 WARM_UP_TOKENS = 1_000_000
 
-SHAKE = "Command straight after opening, first sync included"
+SHAKE = "Command straight after opening"
 NEXT_PROMPT = "Next prompt to its model request"
 READ = "One `shake_read` page"
 GROWTH = "Log growth, without the repeated `meta`"
 BOOKKEEPING = "Bookkeeping messages that the model sees"
 MEMORY = "Engine's peak memory / its limit"
 TARGETS = {
-    SHAKE: "1.5x at 1M and 10M",
+    SHAKE: "1.0x at 1M and 10M",
     NEXT_PROMPT: "3x at 1M and 10M",
     READ: "0.05x at 1M",
     GROWTH: "+6% at 1M (plain)",
@@ -36,17 +37,16 @@ METHOD = """\
 Ratios are to the bare host's opening, and each figure is a median. Every host first does the same work
 once, untimed, so it is warm and its engine is running. Each sample opens a new copy of the log from disk.
 
-The engine starts to sync while a session opens. So one clock runs from before the opening until the
-command has answered and been saved, and the bare host's opening is then subtracted. Tools are timed
-inside the host. Log growth is in JSON bytes, beyond what the bare host logs for the same prompt. A
-bookkeeping message is a text in the request that is neither in the bare host's request nor a replacement
-for removed text."""
+A command is timed from the moment that the SDK's `resume_session` returns until it has answered and been
+saved. Tools are timed inside the host. Log growth is in JSON bytes, beyond what the bare host logs for
+the same prompt. A bookkeeping message is a text in the request that is neither in the bare host's request
+nor a replacement for removed text."""
 
 
 @dataclass(frozen=True)
 class Sample:
     opening: float
-    """With the command, if there is one."""
+    command: float
     next_prompt: float
     appended_bytes: int
     request_tokens: int
@@ -60,7 +60,8 @@ def json_bytes(rows: list[Json]) -> int:
 
 def take_sample(host: Host, session: str, rows: list[Json], line: str | None) -> Sample:
     host.store(session, rows)
-    opening = seconds(command, host, session, line) if line else seconds(host.open, session)
+    opening = seconds(host.open if session == WARM_UP else host.resume_in_sdk, session)
+    answering = seconds(command, host, session, line) if line else 0
     next_prompt = prompt(host, session)
     request, appended = host.model.requests[0], host.events(session, len(rows))
     replacements = [event["data"] for event in appended if isinstance(event.get("surfaceOp"), dict)]
@@ -69,7 +70,7 @@ def take_sample(host: Host, session: str, rows: list[Json], line: str | None) ->
     stand_ins = {block.get("text") for data in replacements for block in data.get("content", ())}
     texts = Counter(text for text in texts_beside_replies(request) if text not in stand_ins)
     read = page_seconds(host, session, request) if line else 0
-    return Sample(opening, next_prompt, json_bytes(appended), request.tokens, texts, read)
+    return Sample(opening, answering, next_prompt, json_bytes(appended), request.tokens, texts, read)
 
 
 def texts_beside_replies(request: Request) -> list[str]:
@@ -105,11 +106,11 @@ def engine_peak_mb(host: Host) -> str:
 
 def shake_column(own: list[Sample], bare: list[Sample], log_bytes: int, peak_mb: str) -> dict[str, str]:
     baseline = median(sample.opening for sample in bare)
-    both = median(sample.opening for sample in own)
+    both = median(sample.opening + sample.command for sample in own)
     return {
         "Bare host opens the session": duration(baseline),
         "Opening and command together": against(both, baseline),
-        SHAKE: against(both - baseline, baseline),
+        SHAKE: against(median(sample.command for sample in own), baseline),
         NEXT_PROMPT: against(median(sample.next_prompt for sample in own), baseline),
         "The same on the bare host": against(median(sample.next_prompt for sample in bare), baseline),
         READ: against(median(sample.read for sample in own), baseline),
@@ -127,21 +128,22 @@ def measure(size: int, args: argparse.Namespace) -> dict[str, dict[str, str]]:
         hosts = {mode: bench.host(args.profile, plugin=mode in MODES) for mode in ("bare", *MODES)}
         warm_up = bench.session(min(size, WARM_UP_TOKENS), args)
         for mode, host in hosts.items():
-            take_sample(host, "warm-up", warm_up, MODES.get(mode))
-            host.close("warm-up")
+            take_sample(host, WARM_UP, warm_up, MODES.get(mode))
+            host.close(WARM_UP)
 
         samples, recall = defaultdict[str, list[Sample]](list), dict[str, list[float]]()
+        peaks: dict[str, str] = {}
         for repeat in range(args.repeats or (3 if size <= 1_000_000 else 1)):
             for mode, host in hosts.items():
                 session = f"copy-{repeat}"
                 samples[mode].append(take_sample(host, session, rows, MODES.get(mode)))
                 if mode == "deep" and not recall:
                     recall = recall_seconds(host, session, "after a deep shake")
-                host.close(session)
+                # Later copies stay open beside the first, and would count against its limit.
+                peaks.setdefault(mode, engine_peak_mb(host))
         log_bytes = json_bytes(rows)
         columns = {
-            mode: shake_column(samples[mode], samples["bare"], log_bytes, engine_peak_mb(hosts[mode]))
-            for mode in MODES
+            mode: shake_column(samples[mode], samples["bare"], log_bytes, peaks[mode]) for mode in MODES
         }
 
         hosts["plain"].store("unshaken", rows)

@@ -11,6 +11,7 @@ from dsh_ebb import sdk_patch
 from dsh_ebb.domain.base.frozen import Json
 from tests.testbed import Host, HostError, ScriptedModel, generate
 from tests.testbed.host import ToolResult
+from tests.testbed.synthetic import dense
 
 QUERIES = {"a miss": "no such words anywhere", "a common word": "the", "two Chinese characters": "缓存"}
 _UNITS = {"M": 1_000_000, "k": 1000}
@@ -30,6 +31,7 @@ def options(description: str | None, sizes: str) -> argparse.ArgumentParser:
     parser.add_argument("--sizes", nargs="+", type=token_count, default=default, help=f"default: {sizes}")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--chinese", type=float, default=0.1, help="share of the prose that is Chinese")
+    parser.add_argument("--dense", action="store_true", help="Chinese and emoji in most lines, and no bulk")
     return parser
 
 
@@ -49,7 +51,8 @@ class Bench:
 
     def session(self, size: int, args: argparse.Namespace) -> list[Json]:
         reserve = self.window // 12
-        return generate(size, args.seed, window=self.window, max_tokens=reserve, chinese=args.chinese)
+        rows = generate(size, args.seed, window=self.window, max_tokens=reserve, chinese=args.chinese)
+        return dense(rows) if args.dense else rows
 
     def host(self, profile: str, *, plugin: bool) -> Host:
         """The hosts share a workspace, so that their prompts differ only by the plugin."""

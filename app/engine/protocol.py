@@ -25,6 +25,21 @@ class Open(Frozen):
     header: Header
 
 
+class StartReading(Frozen):
+    """DSH has begun to open this log."""
+
+    op: Literal["readAhead"]
+    path: str
+
+
+class TakeOver(Frozen):
+    """Begins a session with what was read ahead. The answer names the last event, for the shim to check."""
+
+    op: Literal["takeOver"]
+    id: int
+    session: int
+
+
 class Events(Frozen):
     """The next events of a session."""
 
@@ -107,7 +122,7 @@ class RequestAbandoned(SessionRequest):
 
 
 AboutSession = Command | ToolCall | Opened | BeforeStep | TurnStopping | RequestFailed | RequestAbandoned
-Request = Open | Events | Close | Hello | CheckConfig | AboutSession
+Request = Open | StartReading | TakeOver | Events | Close | Hello | CheckConfig | AboutSession
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="op")])
 
 

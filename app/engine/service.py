@@ -14,7 +14,9 @@ from dsh_ebb.engine.protocol import AboutSession, Reply
 from dsh_ebb.engine.settings_check import check_settings
 from dsh_ebb.engine.tools import run_tool
 from dsh_ebb.infra.diagnostics import describe_bug
+from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.dsh.writing import Write
+from dsh_ebb.infra.read_ahead import ReadAhead
 from dsh_ebb.infra.replay import MissingEventError, Replay
 from dsh_ebb.infra.validation import describe_faults
 from dsh_ebb.services import steps
@@ -29,6 +31,7 @@ class Engine:
     def __init__(self) -> None:
         self._replays: dict[int, Replay] = {}
         self._damage: dict[int, Exception] = {}
+        self._read_ahead: ReadAhead | None = None
         self._config = ("None", Config.parse(None))
 
     def handle(self, message: Json) -> Json | None:
@@ -40,8 +43,16 @@ class Engine:
             return {"id": request_id, "error": True, "text": bad_request(describe_faults(error)[0])}
         match request:
             case protocol.Open():
+                self._close(request.session)
                 self._replays[request.session] = Replay(header=request.header)
                 return None
+            case protocol.StartReading():
+                if self._read_ahead:
+                    self._read_ahead.abandon()
+                self._read_ahead = ReadAhead(LogFile(request.path))
+                return None
+            case protocol.TakeOver():
+                return {"id": request.id, "last": self._take_over(request.session)}
             case protocol.Events():
                 self._feed(request)
                 return None
@@ -57,6 +68,13 @@ class Engine:
 
     def replay_of(self, session: int) -> Replay:
         return self._replays.get(session) or self._replays.setdefault(session, Replay())
+
+    def _take_over(self, session: int) -> Json | None:
+        read_ahead, self._read_ahead = self._read_ahead, None
+        if not (taken := read_ahead and read_ahead.take()):
+            return None
+        self._replays[session], last_row = taken
+        return {key: last_row.get(key) for key in ("seq", "type", "time")}
 
     def _feed(self, request: protocol.Events) -> None:
         if request.session in self._damage:

@@ -21,6 +21,11 @@ export class Engine {
     this.ask({ op: 'hello' }).catch(() => {})
   }
 
+  /** Has the engine start on a log that DSH is opening. @param {string} id @param {string} path */
+  readAhead(id, path) {
+    this.#processFor().readAhead(id, path)
+  }
+
   /** @param {Request} request @param {Session} [session] @returns {Promise<Reply>} */
   async ask(request, session) {
     for (let crashes = 0; ; ) {

@@ -4,6 +4,7 @@ import { factsOf } from './facts.mjs'
 import { joinAgentLoop } from './hooks.mjs'
 import manifest from './manifest.json' with { type: 'json' }
 import { isQuiet, noteQuiet } from './quiet.mjs'
+import { watchOpenings } from './read-ahead.mjs'
 import { causeOf, UnsavedError, Writer } from './writer.mjs'
 
 /** @import { Agent, Context, Link, Reply, Request } from './types.js' */
@@ -147,6 +148,7 @@ export async function start(ctx, currentConfig, isSdkScripted) {
     scope.get('systemPrompt').section({ name, order: 500, text })
   })
 
+  watchOpenings(ctx, (id, path) => engine.readAhead(id, path))
   joinAgentLoop(ctx, { ask, consult, writer })
   ctx.on('agent/disposed', ({ agent }) => {
     engine.forget(agent.session)

@@ -6,7 +6,7 @@ import { createInterface } from 'node:readline'
 import manifest from './manifest.json' with { type: 'json' }
 
 /** @import { Reply, Session } from './types.js' */
-/** @typedef {{ key: number, seq: number, idle: NodeJS.Timeout }} Cursor */
+/** @typedef {{ key: number, seq: number, idle: NodeJS.Timeout, placed?: Promise<void> }} Cursor */
 /** @typedef {{ session?: Session, spentMs: number, resolve(reply: Reply): void, reject(error: Error): void }} Waiter */
 
 const DEADLINE_MS = 10_000
@@ -64,6 +64,8 @@ export class EngineProcess {
   #child = spawnEngine()
   #lastId = 0
   #stderr = ''
+  /** The id of the session whose log the engine is reading by itself. */
+  #readingAhead = ''
   /** @type {Map<number, Waiter>} The engine answers in order, so it is working on the first. */
   #waiting = new Map()
   /** @type {Map<Session, Cursor>} */
@@ -133,6 +135,8 @@ export class EngineProcess {
   async sync(session, request) {
     await this.ready
     const cursor = this.#cursorOf(session)
+    await cursor.placed
+    this.#requireOpen(session, cursor)
     let chunk = nextChunk(session, cursor)
     // A `hello` follows each chunk, so that we can time its replay and tell which session is slow. The next chunk is
     // sent before that answer comes, to keep the engine busy.
@@ -140,11 +144,16 @@ export class EngineProcess {
       const acknowledged = this.ask({ op: 'hello' }, session, chunk).catch(() => {})
       await previous
       previous = acknowledged
-      this.#requireServing(session)
-      if (this.#cursors.get(session) !== cursor) throw new Error('the session was closed')
+      this.#requireOpen(session, cursor)
     }
     const { key, seq } = cursor
     return { ...(await this.ask({ ...request, session: key, seq }, session, chunk)), seq }
+  }
+
+  /** @param {string} id @param {string} path */
+  readAhead(id, path) {
+    this.#readingAhead = id
+    this.#tell({ op: 'readAhead', path })
   }
 
   /** @param {Session} session */
@@ -154,7 +163,18 @@ export class EngineProcess {
     if (!cursor) return
     clearTimeout(cursor.idle)
     this.#cursors.delete(session)
-    this.#child.stdin.write(`{"op":"close","session":${cursor.key}}\n`)
+    this.#tell({ op: 'close', session: cursor.key })
+  }
+
+  /** Sends a message that takes no answer. @param {object} message */
+  #tell(message) {
+    this.#child.stdin.write(`${JSON.stringify(message)}\n`)
+  }
+
+  /** @param {Session} session @param {Cursor} cursor */
+  #requireOpen(session, cursor) {
+    this.#requireServing(session)
+    if (this.#cursors.get(session) !== cursor) throw new Error('the session was closed')
   }
 
   /** @param {Session} session */
@@ -173,10 +193,23 @@ export class EngineProcess {
 
   /** @param {Session} session */
   #open(session) {
+    /** @type {Cursor} */
     const cursor = { key: ++this.#lastId, seq: 0, idle: setTimeout(() => this.forget(session), IDLE_SESSION_MS).unref() }
     this.#cursors.set(session, cursor)
-    this.#child.stdin.write(`${JSON.stringify({ op: 'open', session: cursor.key, header: session.header })}\n`)
+    cursor.placed = this.#place(session, cursor)
     return cursor
+  }
+
+  /** Starts the cursor after what the engine has read ahead, if DSH has read the same. @param {Session} session @param {Cursor} cursor */
+  async #place(session, cursor) {
+    if (session.header.id === this.#readingAhead) {
+      this.#readingAhead = ''
+      const { last } = await this.ask({ op: 'takeOver', session: cursor.key }, session)
+      const same = last && last.seq < session.seq && session.eventAt(last.seq)
+      if (same && same.type === last.type && same.time === last.time) return void (cursor.seq = last.seq + 1)
+      this.#requireOpen(session, cursor)
+    }
+    this.#tell({ op: 'open', session: cursor.key, header: session.header })
   }
 
   /** Turns every other session away. @param {Session} owner */

@@ -1,7 +1,7 @@
 // The parts of DSH that the shim uses, and the engine's reply (see `engine/protocol.py`).
 
 export interface Session {
-  header: { version: number; origin?: string }
+  header: { id: string; version: number; origin?: string }
   /** The seq that the next event will get. */
   seq: number
   surface: { nodes: number[] }
@@ -71,6 +71,7 @@ export interface Reply {
   seq: number
   protocol?: number
   verdict?: object
+  last?: { seq: number; type: string; time: number }
   text?: string
   error?: boolean
   writes?: Write[]

@@ -117,6 +117,11 @@ class Host(host.Host):
         """Resume a stored session, or begin a new one."""
         self.verb("open", session=session, create=True)
 
+    def resume_in_sdk(self, session: str) -> None:
+        """Open a stored session as an SDK program does. It then stays open until the host stops."""
+        assert self._harness
+        self._harness.resume_session(session)
+
     def fork(self, session: str, child: str, at: int | None = None) -> None:
         """Give `child` the events up to and including seq `at`, or all of them."""
         self.verb("fork", session=session, child=child, at=at)

@@ -217,3 +217,24 @@ def _read(path: str, lines: list[str]) -> _Use:
     repeated = [{"number": number, "text": line} for number, line in numbered]
     meta = {"path": path, "offset": 1, "lines": repeated, "totalLines": len(lines)}
     return _Use("read", {"file_path": path}, result, meta)
+
+
+def dense(rows: list[Json]) -> list[Json]:
+    """The session with Chinese and an emoji in most lines, and without the `stream` and `meta` bulk.
+
+    This is our worst case: DSH has little to read that we can skip, and no text is plain ASCII.
+    """
+    return [row | {"data": _dense_data(row["data"])} for row in rows]
+
+
+def _dense_data(data: Json) -> Json:
+    data = {key: [] if key == "stream" else value for key, value in data.items() if key != "meta"}
+    if "message" in data:
+        blocks = [
+            block | {"text": block["text"].replace("the ", "缓存 ").replace("\n", " 通过🚀\n")}
+            if "text" in block
+            else block
+            for block in data["message"]["content"]
+        ]
+        data["message"] = data["message"] | {"content": blocks}
+    return data
