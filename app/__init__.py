@@ -4,13 +4,14 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from dsh_ebb.api.audit import audit_sessions
+    from dsh_ebb.api.listing import list_sessions
     from dsh_ebb.api.report import write_report
     from dsh_ebb.api.session import Session, open_session
     from dsh_ebb.domain.audit import AuditEntry
     from dsh_ebb.domain.base.errors import EbbError, EbbWarning, RefusedError, UnreadableLogError
     from dsh_ebb.domain.settings import Settings
-    from dsh_ebb.services.audit import Audit, audit_sessions
-    from dsh_ebb.services.listing import list_sessions
+    from dsh_ebb.services.audit import Audit
     from dsh_ebb.setup.sdk import sdk_patch
 
 __all__ = [
@@ -33,7 +34,7 @@ __all__ = [
 _MODULES = {
     "Audit": "services.audit",
     "AuditEntry": "domain.audit",
-    "audit_sessions": "services.audit",
+    "audit_sessions": "api.audit",
     "EbbError": "domain.base.errors",
     "EbbWarning": "domain.base.errors",
     "RefusedError": "domain.base.errors",
@@ -41,7 +42,7 @@ _MODULES = {
     "Settings": "domain.settings",
     "Session": "api.session",
     "open_session": "api.session",
-    "list_sessions": "services.listing",
+    "list_sessions": "api.listing",
     "sdk_patch": "setup.sdk",
     "write_report": "api.report",
 }

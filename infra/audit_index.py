@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from blake3 import blake3
-from eventsourcing.persistence import IntegrityError, PersistenceError, Tracking
+from eventsourcing.persistence import PersistenceError
 from eventsourcing.sqlite import SQLiteCursor, SQLiteDatastore, SQLiteTrackingRecorder
 from platformdirs import user_cache_path
 
@@ -121,20 +121,21 @@ class _Recorder(SQLiteTrackingRecorder):
         with self.datastore.transaction(commit=True) as cursor:
             for reading in readings:
                 key = _key(reading.log)
-                if self._move_cursor(cursor, Tracking(key, reading.events), reading):
+                if self._move_cursor(cursor, key, reading):
                     entries = json.dumps(list(map(_values, reading.entries))).encode()
                     row = key, _checksum(reading.stamp, entries), entries
                     cursor.execute("REPLACE INTO logs VALUES (?, ?, ?)", row)
 
-    def _move_cursor(self, cursor: SQLiteCursor, tracking: Tracking, reading: Reading) -> bool:
+    def _move_cursor(self, cursor: SQLiteCursor, key: str, reading: Reading) -> bool:
         """A cursor goes back only if the log did, never because a slower audit read it earlier."""
-        try:
-            self._insert_tracking(cursor, tracking)
-        except IntegrityError:
+        # The library's `insert_tracking` would commit by itself, so its statement runs in our transaction.
+        tracking = {"application_name": key, "notification_id": reading.events}
+        cursor.execute(self.insert_tracking_statement, tracking)
+        if cursor.fetchone() is None:
             if stamp_of(reading.log) != reading.stamp:
                 return False
-            self._delete(cursor, tracking.application_name)
-            self._insert_tracking(cursor, tracking)
+            self._delete(cursor, key)
+            return self._move_cursor(cursor, key, reading)
         return True
 
     def _delete(self, cursor: SQLiteCursor, key: str) -> None:

@@ -2,6 +2,8 @@
 
 import gc
 import json
+from dataclasses import dataclass
+from enum import Enum, auto
 from typing import NoReturn
 
 from dsh_ebb.domain.base.errors import UnreadableLogError
@@ -13,16 +15,32 @@ MAX_LINE_BYTES = 64 * 2**20
 MAX_NESTING = 200
 """Levels of objects and arrays around a value. Code that recurses into a row stays inside its stack."""
 
-LINE_TOO_LONG = f"a line is longer than the limit of {MAX_LINE_BYTES // 2**20} MiB"
-_TOO_DEEP = f"a line is nested deeper than the limit of {MAX_NESTING} levels"
+
+class LineFault(Enum):
+    TOO_LONG = auto()
+    TOO_DEEP = auto()
+    HUGE_INTEGER = auto()
+    NO_MEMORY = auto()
+    NOT_UTF8 = auto()
+    NOT_JSON = auto()
+    CONSTANT = auto()
+    NOT_AN_OBJECT = auto()
+    OUT_OF_ORDER = auto()
+    BROKEN_RULE = auto()
 
 
-class MalformedLineError(UnreadableLogError):
+@dataclass
+class LineError(UnreadableLogError):
+    fault: LineFault
+    detail: object = None
+
+
+class MalformedLineError(LineError):
     """The line is not a JSON object, as opposed to one past our limits. A crash can leave such a line."""
 
 
 def _refuse_constant(name: str) -> NoReturn:
-    raise MalformedLineError(f"a line holds {name}, which is not JSON")
+    raise MalformedLineError(LineFault.CONSTANT, name)
 
 
 _decode = json.JSONDecoder(parse_constant=_refuse_constant).decode
@@ -31,23 +49,23 @@ _decode = json.JSONDecoder(parse_constant=_refuse_constant).decode
 def parse_line(line: bytes) -> Json:
     """The object on a line. An error names the cause and never quotes the line."""
     if len(line) > MAX_LINE_BYTES:
-        raise UnreadableLogError(LINE_TOO_LONG)
+        raise LineError(LineFault.TOO_LONG)
     try:
         value = _decode(line.decode())
     except UnicodeDecodeError:
-        raise MalformedLineError("a line is not UTF-8 text (UTF-16 and code pages are not read)") from None
+        raise MalformedLineError(LineFault.NOT_UTF8) from None
     except json.JSONDecodeError:
-        raise MalformedLineError("a line is not valid JSON") from None
+        raise MalformedLineError(LineFault.NOT_JSON) from None
     except ValueError:
-        raise UnreadableLogError("a line holds an integer with too many digits") from None
+        raise LineError(LineFault.HUGE_INTEGER) from None
     except RecursionError:
-        raise UnreadableLogError(_TOO_DEEP) from None
+        raise LineError(LineFault.TOO_DEEP) from None
     except MemoryError:
-        raise UnreadableLogError("a line needs more memory than is free") from None
+        raise LineError(LineFault.NO_MEMORY) from None
     if not isinstance(value, dict):
-        raise MalformedLineError("a line is not a JSON object")
+        raise MalformedLineError(LineFault.NOT_AN_OBJECT)
     if len(line) > 2 * MAX_NESTING and _is_too_deep(value):
-        raise UnreadableLogError(_TOO_DEEP)
+        raise LineError(LineFault.TOO_DEEP)
     return value
 
 

@@ -1,6 +1,7 @@
 """Times as people type them."""
 
 import re
+from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from dsh_ebb.domain.base.errors import RefusedError
@@ -14,6 +15,11 @@ _AGE = re.compile(r"(\d+(?:\.\d+)?)([smhdw])")
 _DATE_LENGTH = len("2027-01-31")
 
 
+@dataclass
+class NotATimeError(RefusedError):
+    moment: Moment
+
+
 def epoch_ms(moment: Moment, *, end_of_day: bool = False) -> int:
     """A date alone means its first millisecond or, with `end_of_day`, its last."""
     try:
@@ -22,9 +28,7 @@ def epoch_ms(moment: Moment, *, end_of_day: bool = False) -> int:
             exact = datetime.now(UTC) - exact
         return (exact.astimezone(UTC) - EPOCH) // MILLISECOND
     except (ValueError, OverflowError, OSError):
-        raise RefusedError(
-            f"{moment!r:.40} is not a time; give an age such as 12h or 7d, or a date such as 2027-01-31."
-        ) from None
+        raise NotATimeError(moment) from None
 
 
 def _parse(text: str, end_of_day: bool) -> datetime | timedelta:

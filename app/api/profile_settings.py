@@ -8,6 +8,7 @@ from dsh_ebb.domain.settings.config import Note
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.dsh.profile import Profile
 from dsh_ebb.views.config_faults import finding_line
+from dsh_ebb.views.warnings import doubtful_setting
 
 
 def profile_settings(home: Home, profile: str) -> Settings:
@@ -15,6 +16,5 @@ def profile_settings(home: Home, profile: str) -> Settings:
     config = Profile(home, profile).config()
     for finding in (*config.faults, *config.notes):
         is_unused = finding in config.faults or finding.kind is Note.UNEVALUATED
-        lead = "Ignored in" if is_unused else "In"
-        warn(f"{lead} profile {profile!r}: {finding_line(finding)}", EbbWarning, stacklevel=3)
+        warn(doubtful_setting(profile, finding_line(finding), is_unused=is_unused), EbbWarning, stacklevel=3)
     return config.settings

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from dsh_ebb.api.failures import explain, explained
+from dsh_ebb.api.home import open_home
 from dsh_ebb.domain.audit import AuditEntry
 from dsh_ebb.domain.pressure.context_map import ContextMap, context_map
 from dsh_ebb.domain.recall.search import DEFAULT_HITS, Hits
@@ -9,13 +11,11 @@ from dsh_ebb.domain.settings import Settings
 from dsh_ebb.domain.shake.lifecycle import Shake, Shakes
 from dsh_ebb.domain.shake.plans import Mode
 from dsh_ebb.domain.shake.preview import Preview
-from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.dsh.rows import Header
 from dsh_ebb.services import recall, shakes
 from dsh_ebb.services.session import OpenSession
 from dsh_ebb.services.verification import Verification, verify_log
-from dsh_ebb.views.errors import explained
 
 
 @explained()
@@ -34,7 +34,7 @@ def open_session(
     It takes no lock, so DSH may be writing meanwhile.
     Raises `EbbError` with a line that names the cause.
     """
-    place = Home.locate(home)
+    place = open_home(home, session)
     path = place.find(session)
     if profile and not settings:
         from dsh_ebb.api.profile_settings import profile_settings  # Late, as YAML is slow to import.
@@ -83,9 +83,11 @@ class Session:
         """Every shake as it stood after that event."""
         return self._session.replay.store.load(Shakes, at=seq).all
 
+    @explained()
     def map(self) -> ContextMap:
         return context_map(self._session.next_step())
 
+    @explained()
     def preview(self, *, deep: bool = False) -> Preview:
         return shakes.preview(self._session, Mode.DEEP if deep else Mode.PLAIN)
 
@@ -102,4 +104,4 @@ class Session:
     @explained()
     def verify(self) -> Verification:
         """Check the whole file as it is now."""
-        return verify_log(LogFile(self.path))
+        return verify_log(LogFile(self.path), explain)

@@ -11,9 +11,11 @@ from typing import Annotated
 
 import typer
 
+from dsh_ebb.api.failures import explain
 from dsh_ebb.cli import history, reading, setup
-from dsh_ebb.cli.output import prepare_stdout, show, warn
+from dsh_ebb.cli.output import complain, show
 from dsh_ebb.domain.base.errors import EbbError, EbbWarning
+from dsh_ebb.infra.terminal import prepare_stdout
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -39,7 +41,7 @@ def _root(
 
 
 def demo() -> None:
-    """Tell the whole story on the real host, with a scripted model. It needs no key."""
+    """Show dsh-ebb at work in DSH, with a scripted model. It needs no API key."""
     from dsh_ebb.demo.story import run_demo
 
     run_demo(show)
@@ -68,7 +70,7 @@ def _run() -> None:
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    warn(f"dsh-ebb: {message}")
+    complain(message)
 
 
 def main() -> None:
@@ -79,7 +81,5 @@ def main() -> None:
     try:
         _run()
     except EbbError as error:
-        from dsh_ebb.views.errors import explain
-
-        warn(f"dsh-ebb: {explain(error)}")
+        complain(explain(error))
         sys.exit(1)

@@ -1,6 +1,5 @@
 """The commands that read stored sessions. They take no lock and write nothing."""
 
-import math
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -8,42 +7,27 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from dsh_ebb.api.failures import explain
+from dsh_ebb.api.home import open_home
 from dsh_ebb.cli.options import HomeOption, JsonOption, OptionalSession, ProfileOption, SessionArgument
-from dsh_ebb.cli.output import local_time, show, show_json, show_table, warn
-from dsh_ebb.domain.base.errors import RefusedError, UnreadableLogError
+from dsh_ebb.cli.output import complain, show, show_json, warn
 from dsh_ebb.domain.base.text import encode
 from dsh_ebb.infra.dsh.home import Home
+from dsh_ebb.views.terminal import sessions as words
 
 if TYPE_CHECKING:
     from dsh_ebb.api.session import Session
 
-_BAR_WIDTH = 30
-
 
 def sessions(home: HomeOption = None, as_json: JsonOption = False) -> None:
     """List the sessions in DSH's home, newest first."""
-    from dsh_ebb.services.listing import list_sessions
+    from dsh_ebb.api.listing import list_sessions
 
     entries = list_sessions(home)
     if as_json:
         show_json({"sessions": [entry.to_json() for entry in entries]})
-    elif not entries:
-        show(f"No sessions in {Home.locate(home).path}. If DSH keeps them elsewhere, give --home.")
     else:
-        show_table(
-            ("session", "modified", "KB", "kind", "workspace", "title"),
-            (
-                (
-                    e.id,
-                    local_time(e.modified),
-                    -(-e.bytes // 1000),
-                    e.kind,
-                    e.workspace or "",
-                    e.problem or e.title,
-                )
-                for e in entries
-            ),
-        )
+        show(words.sessions_text(entries) if entries else words.no_sessions(Home.locate(home).path))
 
 
 def show_map(
@@ -53,24 +37,16 @@ def show_map(
     profile: ProfileOption = "web",
     as_json: JsonOption = False,
 ) -> None:
-    """Show usage, tiers, blocks and what can be compressed."""
+    """Show how full the context is, its summaries, and what can be summarised."""
     from dsh_ebb.views.context_map import map_text
 
     view = _open(session, home, profile, at)
     survey = view.map()
     if as_json:
         show_json({"session": view.id, "events": view.events, "surface": view.surface} | survey.to_json())
-        return
-    show(f"{view.id}: {view.events:,} events, {len(view.surface):,} messages in context\n")
-    usage = survey.usage
-    if usage.budget:
-        _show_bar("used", usage.used, usage.budget, f" / {usage.budget:,}")
-    scale = usage.budget or sum(zone.tokens for zone in survey.zones)
-    for zone in survey.zones:
-        _show_bar(
-            f"L{zone.level}", zone.tokens, zone.quota or scale, f" / {zone.quota:,}" if zone.quota else ""
-        )
-    show(f"\n{map_text(survey)}")
+    else:
+        heading = words.map_heading(view.id, view.events, len(view.surface))
+        show("\n\n".join([heading, words.map_bars(survey, sys.stdout.encoding), map_text(survey)]))
 
 
 def preview(
@@ -80,7 +56,7 @@ def preview(
     profile: ProfileOption = "web",
     as_json: JsonOption = False,
 ) -> None:
-    """Show what a shake would free, and what it would cost in prefix cache."""
+    """Show what a shake would free, and how many cached tokens it would cost."""
     from dsh_ebb.views.preview import preview_text
 
     figures = _open(session, home, profile).preview(deep=deep)
@@ -96,7 +72,7 @@ def read(
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Print a removed text, verified. Redirected, it is the exact original in UTF-8."""
+    """Print a removed text. A file or a pipe gets the exact original, in UTF-8."""
     text = _open(session, home).read(ref.strip())
     if as_json:
         show_json({"ref": ref.strip(), "text": text, "totalLength": len(text)})
@@ -117,53 +93,27 @@ def search(
     found = _open(session, home).search(query, limit=limit)
     if as_json:
         show_json(found.to_json())
-    elif not found.hits:
-        show("No match in what has left the context. Text that is still in it is not searched.")
     else:
-        for hit in found.hits:
-            show(f"{hit.ref}  offset {hit.offset}  T{hit.turn}  {hit.kind}\n    {hit.snippet}")
+        show(words.hits_text(found))
         if found.more:
-            warn("There are more hits; raise --limit to see them.")
+            warn(words.MORE_HITS)
 
 
 def verify(session: OptionalSession = None, home: HomeOption = None, as_json: JsonOption = False) -> None:
-    """Check every checksum, every ref, and the rules that DSH applies on reopening."""
-    from dsh_ebb.infra.dsh.logfile import LogFile
-    from dsh_ebb.services.verification import verify_log
-    from dsh_ebb.views.errors import explain
+    """Check that DSH can reopen a session, and that all removed text can be read back."""
+    from dsh_ebb.services.verification import verify_home
 
-    place = Home.locate(home)
-    if session is None and not place.path.is_dir():
-        raise RefusedError(f"There is no folder {place.path} to verify; give DSH's home with --home.")
-    results, unreadable = [], []
-    for path in place.logs() if session is None else [place.find(session)]:
-        try:
-            results.append(verify_log(LogFile(path)))
-        except UnreadableLogError as error:
-            unreadable.append({"path": str(path), "problem": explain(error)})
-            warn(f"dsh-ebb: {explain(error)}")
-    sound = not unreadable and all(result.ok for result in results)
+    place = open_home(home, session)
+    checked = verify_home(place, session, explain)
+    for log in checked.unreadable:
+        complain(log["problem"])
     if as_json:
-        show_json(
-            {"ok": sound, "sessions": [result.to_json() for result in results], "unreadable": unreadable}
-        )
-    elif not results and not unreadable:
-        show(f"No sessions in {place.path}.")
-    for result in [] if as_json else results:
-        counts = (
-            f"events: {result.events:,}, operations: {result.operations:,}, refs read back: {result.refs:,}"
-        )
-        torn = "; the last write was cut short, which DSH repairs" if result.torn_tail else ""
-        show(f"{result.session}: {'ok' if result.ok else 'FAILED'} ({counts}{torn})")
-        for finding in result.findings:
-            show(f"  event {finding.seq}: {finding.problem}")
-    raise typer.Exit(0 if sound else 1)
-
-
-def _show_bar(label: str, tokens: int, scale: int, suffix: str) -> None:
-    full, empty = "█░" if sys.stdout.encoding.lower() == "utf-8" else "#."
-    filled = min(_BAR_WIDTH, math.ceil(_BAR_WIDTH * tokens / max(scale, 1)))
-    show(f"{label:<5}{full * filled}{empty * (_BAR_WIDTH - filled)} {tokens:>10,}{suffix}")
+        show_json(checked.to_json())
+    elif checked.sessions:
+        show("\n".join(map(words.verification_text, checked.sessions)))
+    elif checked.ok:
+        show(words.no_sessions(place.path))
+    raise typer.Exit(0 if checked.ok else 1)
 
 
 def _open(session: str, home: Path | None, profile: str | None = None, at: int | None = None) -> "Session":

@@ -7,8 +7,6 @@ import typer
 from dsh_ebb.cli.options import HomeOption, JsonOption, ProfileOption
 from dsh_ebb.cli.output import show, show_json
 
-_DETAIL_COLUMN = 20
-
 
 def install(
     home: HomeOption = None,
@@ -21,16 +19,18 @@ def install(
     """Add the plugin to a DSH profile, or update it there."""
     from dsh_ebb.infra.dsh.home import Home
     from dsh_ebb.setup.install import install
+    from dsh_ebb.views.terminal.setup import installed_lines
 
-    show("\n".join(install(Home.locate(home), profile, replace=replace)))
+    show("\n".join(installed_lines(install(Home.locate(home), profile, replace=replace))))
 
 
 def uninstall(home: HomeOption = None, profile: ProfileOption = "web") -> None:
     """Remove the plugin and its settings from a DSH profile. Sessions stay as they are."""
     from dsh_ebb.infra.dsh.home import Home
     from dsh_ebb.setup.install import uninstall
+    from dsh_ebb.views.terminal.setup import uninstalled_lines
 
-    show("\n".join(uninstall(Home.locate(home), profile)))
+    show("\n".join(uninstalled_lines(uninstall(Home.locate(home), profile))))
 
 
 def doctor(
@@ -39,16 +39,16 @@ def doctor(
     dsh: Annotated[str | None, typer.Option(help="DSH's executable.", show_default="dsh on PATH")] = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Check the host, the profile, the engine and the settings, and say how to fix what is wrong."""
+    """Check DSH, the profile, the engine and the settings, and say how to fix what is wrong."""
     from dsh_ebb.infra.dsh.home import Home
     from dsh_ebb.setup.doctor import Status, diagnose
+    from dsh_ebb.views.terminal.setup import advice
 
-    checks = diagnose(Home.locate(home), profile, dsh)
+    found = diagnose(Home.locate(home), profile, dsh)
+    checks = [advice(name, check, profile) for name, check in found.items()]
     healthy = all(check.status is not Status.FAILED for check in checks)
     if as_json:
         show_json({"ok": healthy, "checks": [check.to_json() for check in checks]})
     else:
-        for check in checks:
-            lines = [*check.detail.splitlines(), *filter(None, [check.remedy])]
-            show(f"{check.status:<9}{check.name:<11}" + f"\n{'':<{_DETAIL_COLUMN}}".join(lines))
+        show("\n".join(map(str, checks)))
     raise typer.Exit(0 if healthy else 1)

@@ -7,6 +7,7 @@ from dsh_ebb.domain.conversation.frames import PLACEHOLDER_START
 from dsh_ebb.domain.settings import setting_schemas
 from dsh_ebb.engine.arguments import TOOLS, Tool
 from dsh_ebb.engine.protocol import LOUD_TYPES, PROTOCOL_VERSION, QUIET_OPS
+from dsh_ebb.infra.dsh.bundle import ENGINE_ARGUMENTS
 from dsh_ebb.infra.dsh.reading import READ_TYPES
 from dsh_ebb.infra.dsh.rows import NOTICE_ID_PREFIX, RECORD_PREFIX, Usage
 from dsh_ebb.views.card import build_card
@@ -50,6 +51,7 @@ def _setting(name: str, schema: Json) -> Json:
 def build_manifest() -> Json:
     return {
         "protocol": PROTOCOL_VERSION,
+        "engineArguments": list(ENGINE_ARGUMENTS),
         "eventTypes": [*READ_TYPES, RECORD_PREFIX],
         "loudTypes": list(LOUD_TYPES),
         "loudText": PLACEHOLDER_START,

@@ -21,7 +21,7 @@ from dsh_ebb.infra.replay import MissingEventError, Replay
 from dsh_ebb.infra.validation import describe_faults
 from dsh_ebb.services import steps
 from dsh_ebb.services.session import OpenSession
-from dsh_ebb.views.errors import bad_request, explain, refused_write
+from dsh_ebb.views.errors import bad_request, explain, refused_write, unreadable_request
 from dsh_ebb.views.language import Language
 
 _log = logging.getLogger(__name__)
@@ -65,6 +65,10 @@ class Engine:
                 return {"id": request.id} | check_settings(request)
             case _:
                 return {"id": request.id} | self._answer(request).to_wire()
+
+    def refuse(self, error: EbbError) -> Json:
+        """The answer to a line that is not a message."""
+        return {"id": None, "error": True, "text": unreadable_request(error)}
 
     def replay_of(self, session: int) -> Replay:
         return self._replays.get(session) or self._replays.setdefault(session, Replay())

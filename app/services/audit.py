@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from dsh_ebb.domain.audit import PENDING, Actor, AuditEntry, Kind, Status, counted_once
-from dsh_ebb.domain.base.errors import RefusedError, UnreadableLogError
+from dsh_ebb.domain.base.errors import Explain, RefusedError, UnreadableLogError
 from dsh_ebb.infra.audit_index import AuditIndex, Reading, stamp_of
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.times import Moment, epoch_ms
@@ -18,9 +18,17 @@ from dsh_ebb.infra.times import Moment, epoch_ms
 Progress = Callable[[Sequence[Path]], Iterable[Path]]
 """Wraps the logs that have to be read, as `rich.progress.track` and `tqdm` do."""
 
+Matcher = Callable[[AuditEntry], bool]
+
 _Word = TypeVar("_Word", bound=StrEnum)
 _LOGS_PER_SAVE = 100
 """A commit costs as much as reading a log, and an interrupted scan keeps what it has saved."""
+
+
+@dataclass
+class UnknownChoiceError(RefusedError):
+    word: str
+    choices: list[str]
 
 
 @dataclass(frozen=True)
@@ -50,23 +58,14 @@ class Audit:
         }
 
 
-def audit_sessions(
-    session: str | Path | None = None,
-    *,
-    home: str | Path | None = None,
-    workspace: str | Path | None = None,
-    since: Moment | None = None,
-    until: Moment | None = None,
-    kind: str | Iterable[str] = (),
-    status: str | Iterable[str] = (),
-    actor: str | Iterable[str] = (),
-    progress: Progress = iter,
-) -> Audit:
-    """The operations that pass every filter, in one session or else in the whole home.
-
-    Across sessions, an operation that forks share counts once and an unreadable log is skipped.
-    One session is read directly, lists all that it inherited, and raises `EbbError` if unreadable.
-    """
+def matcher(
+    workspace: str | Path | None,
+    since: Moment | None,
+    until: Moment | None,
+    kind: str | Iterable[str],
+    status: str | Iterable[str],
+    actor: str | Iterable[str],
+) -> Matcher:
     first = -math.inf if since is None else epoch_ms(since)
     last = math.inf if until is None else epoch_ms(until, end_of_day=True)
     kinds, actors = _chosen(Kind, kind), _chosen(Actor, actor)
@@ -82,15 +81,22 @@ def audit_sessions(
             and is_inside(entry.workspace)
         )
 
-    place = Home.locate(home)
-    if session is not None:
-        return Audit(list(filter(matches, _read(place.find(session)).entries)), 1, {})
-    by_log, unreadable = _read_home(place, progress)
+    return matches
+
+
+def audit_log(log: Path, matches: Matcher) -> Audit:
+    return Audit(list(filter(matches, _read(log).entries)), 1, {})
+
+
+def audit_home(home: Home, matches: Matcher, progress: Progress, explain: Explain) -> Audit:
+    by_log, unreadable = _read_home(home, progress, explain)
     found = counted_once(entry for entries in by_log for entry in entries if matches(entry))
     return Audit(sorted(found, key=attrgetter("time_ms", "session", "seq")), len(by_log), unreadable)
 
 
-def _read_home(home: Home, progress: Progress) -> tuple[list[list[AuditEntry]], dict[Path, str]]:
+def _read_home(
+    home: Home, progress: Progress, explain: Explain
+) -> tuple[list[list[AuditEntry]], dict[Path, str]]:
     index, logs = AuditIndex(home), home.logs()
     known, unreadable, unsaved = index.load(logs), {}, []
     changed = [log for log in logs if log not in known]
@@ -98,8 +104,6 @@ def _read_home(home: Home, progress: Progress) -> tuple[list[list[AuditEntry]], 
         try:
             reading = _read(log)
         except UnreadableLogError as error:
-            from dsh_ebb.views.errors import explain
-
             unreadable[log] = explain(error)
             continue
         known[log] = reading.entries
@@ -134,10 +138,11 @@ def statuses_named(words: str | Iterable[str]) -> set[Status]:
 
 def _chosen(vocabulary: type[_Word], words: str | Iterable[str]) -> set[_Word]:
     """Choosing none is choosing all."""
-    try:
-        return set(map(vocabulary, [words] if isinstance(words, str) else words)) or set(vocabulary)
-    except ValueError as error:
-        raise RefusedError(f"{error}; choose from {', '.join(vocabulary)}.") from None
+    chosen = [words] if isinstance(words, str) else list(words)
+    for word in chosen:
+        if word not in list(vocabulary):
+            raise UnknownChoiceError(word, list(vocabulary))
+    return set(map(vocabulary, chosen)) or set(vocabulary)
 
 
 def _inside(folder: str | Path | None) -> Callable[[str | None], bool]:

@@ -3,13 +3,12 @@
 from pathlib import Path
 from typing import Literal
 
-from dsh_ebb.domain.base.errors import UnreadableLogError
+from dsh_ebb.domain.base.errors import Explain, UnreadableLogError
 from dsh_ebb.domain.base.frozen import Frozen
 from dsh_ebb.domain.base.text import one_line
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.dsh.titles import newest_title
-from dsh_ebb.views.errors import explain
 
 
 class SessionEntry(Frozen):
@@ -25,23 +24,20 @@ class SessionEntry(Frozen):
     problem: str | None = None
 
 
-def list_sessions(home: str | Path | None = None) -> list[SessionEntry]:
-    """Newest first. A log that cannot be read is listed with the reason."""
-    place = Home.locate(home)
-    return sorted((_entry(place, log) for log in place.logs()), key=lambda entry: -entry.modified)
+def entries_in(home: Home, explain: Explain) -> list[SessionEntry]:
+    return sorted((_entry(home, log, explain) for log in home.logs()), key=lambda entry: -entry.modified)
 
 
-def _entry(home: Home, path: Path) -> SessionEntry:
+def _entry(home: Home, path: Path, explain: Explain) -> SessionEntry:
     log = LogFile(path)
     entry = SessionEntry(id=path.parent.name, path=str(path))
     try:
-        stat = path.stat()
-        entry = entry.model_copy(update={"modified": int(stat.st_mtime * 1000), "bytes": stat.st_size})
-        header, title = log.header, one_line(newest_title(home, log), 60)
-    except (UnreadableLogError, OSError) as error:
-        return entry.model_copy(
-            update={"problem": explain(error) if isinstance(error, UnreadableLogError) else str(error)}
-        )
+        with log.naming_errors():
+            stat = path.stat()
+            entry = entry.model_copy(update={"modified": int(stat.st_mtime * 1000), "bytes": stat.st_size})
+            header, title = log.header, one_line(newest_title(home, log), 60)
+    except UnreadableLogError as error:
+        return entry.model_copy(update={"problem": explain(error)})
     kind = "subagent" if header.is_subagent else "fork" if header.is_seeded else "root"
     facts = {"id": header.id, "kind": kind, "workspace": header.cwd, "parent": header.parent_session}
     return entry.model_copy(update=facts | {"title": title})

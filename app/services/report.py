@@ -8,6 +8,7 @@ from dsh_ebb.domain.pressure.host import HostFacts
 from dsh_ebb.domain.settings import Settings
 from dsh_ebb.domain.settings.config import Config
 from dsh_ebb.infra.dsh.logfile import LogFile
+from dsh_ebb.infra.dsh.titles import title_in
 from dsh_ebb.infra.replay import Replay
 from dsh_ebb.projections.timeline import Timeline
 from dsh_ebb.services.session import OpenSession
@@ -43,8 +44,8 @@ def gather(log: LogFile, settings: Settings, *, with_text: bool) -> Facts:
             replay.apply(event)
             if node := replay.state.surface.logged.get(event.seq):
                 timeline.apply(node, event.time)
-            elif row["type"] == "session/title" and isinstance(data := row.get("data"), dict):
-                title = str(data.get("title", ""))
+            elif (new_title := title_in(row)) is not None:
+                title = new_title
     today = context_map(
         OpenSession(replay, Config(settings), HostFacts(is_subagent=header.is_subagent)).next_step()
     )

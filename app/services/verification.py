@@ -1,45 +1,45 @@
 """Checks a whole log: every checksum, every ref, and the rules that DSH applies on reopening."""
 
 from collections.abc import Iterable, Iterator
-from enum import StrEnum
+from dataclasses import dataclass
+from enum import Enum, auto
 
-from dsh_ebb.domain.base.errors import RefusedError, UnreadableLogError
-from dsh_ebb.domain.base.frozen import Frozen, Json
-from dsh_ebb.domain.base.text import one_line
+from dsh_ebb.domain.base.errors import EbbError, Explain, RefusedError, UnreadableLogError
+from dsh_ebb.domain.base.frozen import Frozen
 from dsh_ebb.domain.conversation.events import MessagesReplaced
 from dsh_ebb.domain.conversation.nodes import Node, Origin, digest_of_step
 from dsh_ebb.domain.conversation.refs import ANY_REF, checksum_of
 from dsh_ebb.domain.conversation.regions import intact
 from dsh_ebb.domain.recall.reading import find
 from dsh_ebb.domain.shake.lifecycle import Scheduled
+from dsh_ebb.infra.dsh.home import Home, NoHomeError
+from dsh_ebb.infra.dsh.inspection import Finding, FindingKind, inspect
 from dsh_ebb.infra.dsh.logfile import DamagedLogError, LogFile, LogFileError
-from dsh_ebb.infra.dsh.reading import Bookkeeping, RecordLogged
-from dsh_ebb.infra.dsh.reopening.envelope import UNLESS_NEWER, Envelope, HeaderRow
-from dsh_ebb.infra.dsh.reopening.reader import Reader, oddity
+from dsh_ebb.infra.dsh.reading import RecordLogged
 from dsh_ebb.infra.dsh.rows import ID_PREFIX, Header
-from dsh_ebb.infra.dsh.rules import unpairing, violation
 from dsh_ebb.infra.dsh.writing import stand_in_id
 from dsh_ebb.infra.replay import Replay
-from dsh_ebb.views.errors import explain
 
 
-class FindingKind(StrEnum):
-    REFUSED = "refused"
-    """DSH will not reopen the log."""
-    UNPAIRED = "unpaired"
-    """DSH reopens the log and then fails every request."""
-    MALFORMED = "malformed"
-    """A value that DSH uses without checking it, and that may or may not stop it."""
-    UNREADABLE = "unreadable"
-    """dsh-ebb cannot read past this event, so the check ends there."""
-    INTEGRITY = "integrity"
-    """One of our own checksums, refs or records. DSH does not look at these."""
+class Flaw(Enum):
+    ALTERED_TEXT = auto()
+    SKIPPED_RECORD = auto()
+    ALTERED_ORIGINALS = auto()
+    DEAD_REF = auto()
+    ALTERED_MESSAGE = auto()
+    ALTERED_STEP = auto()
 
 
-class Finding(Frozen):
-    seq: int
-    problem: str
-    kind: FindingKind
+@dataclass
+class IntegrityError(EbbError):
+    flaw: Flaw
+    subject: str = ""
+    """The ref or the message's id."""
+
+
+@dataclass
+class CheckEndedError(EbbError):
+    cause: UnreadableLogError
 
 
 class Verification(Frozen):
@@ -54,9 +54,15 @@ class Verification(Frozen):
     findings: list[Finding]
 
 
-def verify_log(log: LogFile) -> Verification:
+class Verifications(Frozen):
+    ok: bool
+    sessions: list[Verification]
+    unreadable: list[dict[str, str]]
+
+
+def verify_log(log: LogFile, explain: Explain) -> Verification:
     """Raises `UnreadableLogError` only for a file whose header cannot be read."""
-    check = Check(log.header)
+    check = Check(log.header, explain)
     check.read(log)
     findings = sorted(check.findings, key=lambda finding: finding.seq)
     return Verification(
@@ -70,70 +76,52 @@ def verify_log(log: LogFile) -> Verification:
     )
 
 
+def verify_home(home: Home, session: str | None, explain: Explain) -> Verifications:
+    """Check one session, or all. A log without a readable header is listed and passed over."""
+    if session is None and not home.path.is_dir():
+        raise NoHomeError(home.path)
+    results, unreadable = [], []
+    for path in home.logs() if session is None else [home.find(session)]:
+        try:
+            results.append(verify_log(LogFile(path), explain))
+        except UnreadableLogError as error:
+            unreadable.append({"path": str(path), "problem": explain(error)})
+    is_sound = not unreadable and all(result.ok for result in results)
+    return Verifications(ok=is_sound, sessions=results, unreadable=unreadable)
+
+
 class Check:
-    def __init__(self, header: Header) -> None:
+    def __init__(self, header: Header, explain: Explain) -> None:
         self.replay = Replay(header=header)
         self.refs: set[str] = set()
         self.findings: list[Finding] = []
-        self._reader = Reader(header, self.replay.state.position, self.replay.state.surface)
+        self._explain = explain
 
     def read(self, log: LogFile) -> None:
-        if fault := HeaderRow.fault_in(log.header_row):
-            self._note(0, FindingKind.REFUSED, [f"the header: {fault}, {UNLESS_NEWER}"])
+        replay = self.replay
         try:
-            for row in log.rows_as_host_reads(Envelope.fault_in):
-                self._feed(row)
+            for event in inspect(log, replay.reader, replay.state, self.findings):
+                replay.apply(event)
+                if isinstance(event, MessagesReplaced):
+                    self._note(event.seq, self._faults_of_replacement(replay.state.surface.logged[event.seq]))
+                elif isinstance(event, RecordLogged) and event.name == Scheduled.name:
+                    self._note(event.seq, self._faults_of_order())
         except UnreadableLogError as error:
-            self._stop(error.reason if isinstance(error, LogFileError) else error)
-        else:
-            for seq, problem in self._reader.conclude():
-                self._note(seq, FindingKind.REFUSED, [problem])
-        self._check_records()
+            cause = error.reason if isinstance(error, LogFileError) else error
+            kind = FindingKind.REFUSED if isinstance(cause, DamagedLogError) else FindingKind.UNREADABLE
+            self._note(replay.state.position.next_seq, [CheckEndedError(cause)], kind)
+        for seq in replay.upcaster.altered:
+            self._note(seq, [IntegrityError(Flaw.ALTERED_TEXT)])
+        for seq in replay.store.skipped:
+            self._note(seq, [IntegrityError(Flaw.SKIPPED_RECORD)])
 
-    def _feed(self, row: Json) -> None:
-        state = self.replay.state
-        refusal = self._reader.refusal(row)
-        self._note_row(row, FindingKind.REFUSED, refusal)
-        self._note_row(row, FindingKind.MALFORMED, None if refusal else oddity(row))
-        event = self.replay.reader.read(row)
-        message = event.message if isinstance(event, Bookkeeping) else event
-        self._note_row(
-            row,
-            FindingKind.REFUSED,
-            None if refusal else violation(row, message, state.position, state.surface),
-        )
-        self._note_row(row, FindingKind.UNPAIRED, unpairing(message, state.surface))
-        self.replay.apply(event)
-        if isinstance(event, MessagesReplaced):
-            self._note(
-                event.seq, FindingKind.INTEGRITY, self._faults_of_replacement(state.surface.logged[event.seq])
-            )
-        elif isinstance(event, RecordLogged) and event.name == Scheduled.name:
-            self._note(event.seq, FindingKind.INTEGRITY, self._faults_of_order())
+    def _note(self, seq: int, errors: Iterable[EbbError], kind: FindingKind = FindingKind.INTEGRITY) -> None:
+        self.findings += [Finding(seq=seq, problem=self._explain(error), kind=kind) for error in errors]
 
-    def _stop(self, error: UnreadableLogError) -> None:
-        kind = FindingKind.REFUSED if isinstance(error, DamagedLogError) else FindingKind.UNREADABLE
-        self._note(self.replay.state.position.next_seq, kind, [f"the check ends here: {explain(error)}"])
-
-    def _check_records(self) -> None:
-        for seq in self.replay.upcaster.altered:
-            self._note(seq, FindingKind.INTEGRITY, ["the text fails the checksum that was taken of it"])
-        for seq in self.replay.store.skipped:
-            self._note(
-                seq, FindingKind.INTEGRITY, ["the record is malformed, out of turn or from a newer version"]
-            )
-
-    def _note(self, seq: int, kind: FindingKind, problems: Iterable[str]) -> None:
-        self.findings += [Finding(seq=seq, problem=problem, kind=kind) for problem in problems]
-
-    def _note_row(self, row: Json, kind: FindingKind, fault: str | None) -> None:
-        if fault:
-            self._note(row["seq"], kind, [f"{one_line(row['type'], 60)}: {fault}"])
-
-    def _faults_of_replacement(self, node: Node) -> Iterator[str]:
+    def _faults_of_replacement(self, node: Node) -> Iterator[IntegrityError]:
         ours = node.message_id.startswith(ID_PREFIX) and not node.first_logged
         if ours and node.message_id != stand_in_id(node.absorbed):
-            yield "the messages that it replaced fail its checksum"
+            yield IntegrityError(Flaw.ALTERED_ORIGINALS)
         if not (ours or node.is_placeholder or node.origin is Origin.EXCERPT):
             return
         state, text = self.replay.state, node.words.rpartition("\n")[2] if node.heading else node.words
@@ -143,20 +131,20 @@ class Check:
                 self.refs.add(ref)
             except RefusedError:
                 if not _quotes(node, ref):
-                    yield f"no original text matches {ref}"
+                    yield IntegrityError(Flaw.DEAD_REF, ref)
 
-    def _faults_of_order(self) -> Iterator[str]:
+    def _faults_of_order(self) -> Iterator[IntegrityError]:
         order = self.replay.shakes.order
         if not order:
             return
         nodes = self.replay.state.surface.by_id
         for region in order.regions:
             if region.message not in nodes or not intact([region], nodes[region.message]):
-                yield f"message {one_line(region.message, 60)} fails the checksum that the shake froze"
+                yield IntegrityError(Flaw.ALTERED_MESSAGE, region.message)
         for whole in (*order.steps, *order.collapsed):
             node = nodes.get(whole.message)
             if not node or whole.checksum not in map(checksum_of, (node.digest, digest_of_step(node))):
-                yield f"step {one_line(whole.message, 60)} fails the checksum that the shake froze"
+                yield IntegrityError(Flaw.ALTERED_STEP, whole.message)
 
 
 def _quotes(node: Node, ref: str) -> bool:

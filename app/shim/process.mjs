@@ -31,7 +31,7 @@ export class DisplacedError extends Error {}
 function spawnEngine() {
   const record = new URL('./engine.json', import.meta.url)
   const child = existsSync(record)
-    ? spawn(JSON.parse(readFileSync(record, 'utf8')).python, ['-I', '-X', 'utf8', '-m', 'dsh_ebb.engine'], { windowsHide: true })
+    ? spawn(JSON.parse(readFileSync(record, 'utf8')).python, manifest.engineArguments, { windowsHide: true })
     // Windows looks for a bare name in the working directory first, so that must not be a workspace.
     : spawn('dsh-ebb', ['engine'], { windowsHide: true, cwd: homedir() })
   if (child.stdin) return child

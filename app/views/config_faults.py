@@ -9,6 +9,7 @@ from dsh_ebb.domain.base.text import one_line
 from dsh_ebb.domain.settings import MAX_SAFE_INTEGER, Unit, setting_schemas
 from dsh_ebb.domain.settings.config import Fault, Finding, Note
 from dsh_ebb.domain.settings.keys import ROOT
+from dsh_ebb.infra.dsh.originals.settings import current_name
 from dsh_ebb.views.language import Language
 
 _LONGEST_NAME = 80
@@ -49,6 +50,8 @@ def _fault(kind: Fault, finding: Finding, language: Language) -> str:
     say, name = language.pick, finding.entry.name
     match kind:
         case Fault.UNKNOWN_KEY:
+            if renamed := current_name(name):
+                return say(f"is now called {renamed}", f"已改名为 {renamed}")
             guesses = get_close_matches(name[:_LONGEST_NAME], setting_schemas(), n=1)
             hint = "".join(say(f"; did you mean {guess}?", f"，是否想写 {guess}？") for guess in guesses)
             return say("no such setting", "没有这个设置") + hint

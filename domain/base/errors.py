@@ -3,6 +3,8 @@
 A subclass holds the facts of one failure. `views.errors` turns it into a sentence.
 """
 
+from collections.abc import Callable
+
 
 class EbbError(Exception):
     """An expected failure. From the Python API, its message names the cause and what to do next."""
@@ -22,3 +24,7 @@ class EbbWarning(UserWarning):
 
 class IllegalWriteError(Exception):
     """We were about to write something that DSH, or one of our own aggregates, would refuse."""
+
+
+Explain = Callable[[Exception], str]
+"""Words a failure. A use case that lists failures among its results is given one."""

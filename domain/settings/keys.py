@@ -11,8 +11,6 @@ from dsh_ebb.domain.settings import setting_schemas
 ROOT = "config"
 """The name under which a fault of the whole config is reported."""
 
-# dsh-ebbing-context still reads these, so its users' configs may hold them.
-_EARLIER_NAMES = {"notifySubagents": "notice.notifySubagents", "notice.forgivePct": "notice.growthResetPct"}
 _YAML_MERGE = "<<"
 
 
@@ -31,13 +29,13 @@ class Entry:
 
 def entries_of(config: object, path: tuple[str, ...] = ()) -> Iterator[Entry]:
     written = ".".join(key for key in path if key != _YAML_MERGE) or ROOT
-    name = _names_by_spelling().get(_spelling(written), written)
+    name = _names_by_spelling().get(spelling(written), written)
     if is_group(name) and isinstance(config, dict):
         for key, value in config.items():
             for entry in entries_of(value, (*path, str(key))):
                 yield replace(entry, is_fallback=True) if key == _YAML_MERGE else entry
     elif not (is_group(name) and config is None):
-        yield Entry(_EARLIER_NAMES.get(name, name), path, config, is_fallback=name in _EARLIER_NAMES)
+        yield Entry(name, path, config)
 
 
 def is_group(name: str) -> bool:
@@ -56,8 +54,9 @@ def nested(values: Json) -> Json:
 @cache
 def _names_by_spelling() -> dict[str, str]:
     groups = [name.partition(".")[0] for name in setting_schemas()]
-    return {_spelling(name): name for name in (*groups, *setting_schemas(), *_EARLIER_NAMES)}
+    return {spelling(name): name for name in (*groups, *setting_schemas())}
 
 
-def _spelling(name: str) -> str:
+def spelling(name: str) -> str:
+    """The same for all the ways to write one name."""
     return re.sub(r"[\s_-]", "", name).casefold()

@@ -8,8 +8,14 @@ from uuid import uuid4
 PACKAGE = "dsh-ebb"
 """The bundle's package name, and the id of its row."""
 ENGINE_RECORD = "engine.json"
+ENGINE_ARGUMENTS = ("-I", "-X", "utf8", "-m", "dsh_ebb.engine")
+"""What follows the interpreter on the engine's command line. The shim has them from the manifest."""
 SHIM_FOLDER = Path(__file__).parents[2] / "shim"
 _HOST_SUFFIXES = (".mjs", ".js", ".json", ".yml", ".svg")
+
+
+def engine_command(python: Path | str) -> list[str]:
+    return [str(python), *ENGINE_ARGUMENTS]
 
 
 def shim_files() -> dict[str, bytes]:

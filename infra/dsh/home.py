@@ -6,13 +6,33 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
-from warnings import warn
 
-from dsh_ebb.domain.base.errors import EbbWarning, RefusedError
+from dsh_ebb.domain.base.errors import RefusedError
 
 _LOG_NAME = re.compile(r"session(?:\.v(?P<format>[1-9][0-9]*))?\.jsonl(?:\.zstd)?")
 _UNSAFE_IN_FOLDER_NAME = re.compile(r"[^A-Za-z0-9._-]|\A\.\.?\Z")
-_CANDIDATES_SHOWN = 5
+
+
+@dataclass
+class BadProfileNameError(RefusedError):
+    name: str
+
+
+@dataclass
+class NoHomeError(RefusedError):
+    home: Path
+
+
+@dataclass
+class NoSuchSessionError(RefusedError):
+    session: str
+    home: Path
+
+
+@dataclass
+class AmbiguousSessionError(RefusedError):
+    session: str
+    logs: list[Path]
 
 
 @dataclass(frozen=True)
@@ -35,7 +55,7 @@ class Home:
 
     def profile_folder(self, name: str) -> Path:
         if name in ("", ".", "..", "node_modules") or "/" in name or "\\" in name:
-            raise RefusedError(f"{name!r} is not a profile name; give a plain name such as 'web'.")
+            raise BadProfileNameError(name)
         return self.path / "profiles" / name
 
     def logs(self) -> list[Path]:
@@ -44,22 +64,21 @@ class Home:
 
     def find(self, session: str | Path) -> Path:
         """The log meant by a log file, a session folder, a session id or a unique prefix of an id."""
-        # Unlike `Path.is_file`, these answer False for a name that is too long or out of reach.
-        if log := Path(session) if os.path.isfile(session) else _newest_log(session):  # noqa: PTH113
-            _warn_if_superseded(log.resolve().parent.parent.parent)
+        if log := _log_at(session):
             return log
         matches = self._logs_by_id(str(session))
         if len(matches) == 1:
             return matches[0]
         if matches:
-            raise RefusedError(
-                f"{str(session)!r} matches {len(matches)} sessions ({_list_folders(matches)}); "
-                "give more of the id, or the session's folder."
-            )
-        raise RefusedError(
-            f"{str(session)!r} is not a log file, a folder with a log, or a session id in {self.path}; "
-            "list the ids with `dsh-ebb sessions`, or choose another home with --home."
-        )
+            raise AmbiguousSessionError(str(session), matches)
+        raise NoSuchSessionError(str(session), self.path)
+
+    def superseding_database(self, session: str | Path | None = None) -> Path | None:
+        """Later builds of DSH move sessions into a database, and the log files stay behind as they were."""
+        log = None if session is None else _log_at(session)
+        sessions = log.resolve().parent.parent.parent if log else self.path / "sessions"
+        database = sessions / ".segments" / "sessions.sqlite"
+        return database if os.path.exists(database) else None  # noqa: PTH110
 
     def _logs_by_id(self, prefix: str) -> list[Path]:
         name = _folder_name(prefix)
@@ -71,21 +90,13 @@ class Home:
         return [log for log in logs if log.parent.name == name] or logs
 
     def _session_folders(self) -> Iterator[os.DirEntry[str]]:
-        _warn_if_superseded(self.path / "sessions")
         for workspace in _entries(self.path / "sessions"):
             yield from _entries(workspace.path)
 
 
-def _warn_if_superseded(sessions: Path) -> None:
-    """Later builds of DSH move sessions into a database, and the log files stay behind as they were."""
-    database = sessions / ".segments" / "sessions.sqlite"
-    if os.path.exists(database):  # noqa: PTH110
-        warn(
-            f"DSH now keeps sessions in {database}, which this version cannot read. "
-            "Results come from the older log files and may be out of date; upgrade dsh-ebb.",
-            EbbWarning,
-            stacklevel=1,
-        )
+def _log_at(path: str | Path) -> Path | None:
+    # Unlike `Path.is_file`, these answer False for a name that is too long or out of reach.
+    return Path(path) if os.path.isfile(path) else _newest_log(path)  # noqa: PTH113
 
 
 def _entries(folder: Path | str) -> list[os.DirEntry[str]]:
@@ -114,8 +125,3 @@ def _folder_name(session_id: str) -> str:
         return "~" + match[0].encode("utf-16-be", "surrogatepass").hex("~", 2).upper()
 
     return _UNSAFE_IN_FOLDER_NAME.sub(escape, session_id)
-
-
-def _list_folders(logs: list[Path]) -> str:
-    names = [f"{log.parent.name} in {log.parent.parent.name}" for log in logs[:_CANDIDATES_SHOWN]]
-    return ", ".join(names + ["..."] * (len(logs) > _CANDIDATES_SHOWN))

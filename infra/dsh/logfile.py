@@ -8,6 +8,8 @@ around it.
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property, partial
 from io import BufferedReader
 from pathlib import Path
@@ -18,7 +20,7 @@ from pydantic import ValidationError
 from dsh_ebb.domain.base.errors import UnreadableLogError
 from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.infra.dsh.rows import LOG_FORMAT, Header
-from dsh_ebb.infra.jsonlines import LINE_TOO_LONG, MAX_LINE_BYTES, MalformedLineError, parse_line
+from dsh_ebb.infra.jsonlines import MAX_LINE_BYTES, LineError, LineFault, MalformedLineError, parse_line
 from dsh_ebb.infra.validation import describe_faults
 
 MAX_LOG_BYTES = 2 * 2**30
@@ -29,20 +31,41 @@ MAX_LOG_LINES = 5_000_000
 
 _CHUNK_BYTES = 2**16
 _RUN_BLOCK, _RESERVED_BLOCK = 1, 3
-_RESTORE = "restore the file from a backup"
-_CHOOSE_A_LOG = "give a session id, or a session.v4.jsonl[.zstd] file as DSH wrote it"
 
 
-class DamagedLogError(UnreadableLogError):
+class LogFault(Enum):
+    CANNOT_OPEN = auto()
+    EMPTY = auto()
+    NOT_A_LOG = auto()
+    NO_HEADER = auto()
+    BAD_HEADER = auto()
+    OLDER_FORMAT = auto()
+    TEXT_BEFORE_HEADER = auto()
+    BAD_LINE = auto()
+    CUT_LINE = auto()
+    CORRUPT_FRAME = auto()
+    LINE_TOO_LONG = auto()
+    TOO_LARGE = auto()
+    TOO_MANY_LINES = auto()
+
+
+@dataclass
+class BadLogError(UnreadableLogError):
+    fault: LogFault
+    detail: object = None
+    line: int | None = None
+
+
+class DamagedLogError(BadLogError):
     """Damage that makes the host refuse the log too, as opposed to a limit of ours."""
 
 
+@dataclass
 class LogFileError(UnreadableLogError):
     """Names the file. `reason` is the same failure without the name."""
 
-    def __init__(self, path: Path, reason: UnreadableLogError) -> None:
-        self.path = path
-        self.reason = reason
+    path: Path
+    reason: UnreadableLogError
 
 
 class LogFile:
@@ -80,7 +103,7 @@ class LogFile:
             lines = text.lines()
             _, first = next(lines, (0, b""))
             if not first.lstrip().startswith(b"{"):
-                raise DamagedLogError("a byte-order mark or a blank line precedes the header; remove it")
+                raise DamagedLogError(LogFault.TEXT_BEFORE_HEADER)
             for seq, (number, line) in enumerate(lines):
                 whole_frames = text.whole_frames
                 row: Json = {}
@@ -88,14 +111,14 @@ class LogFile:
                     row = parse_line(line)
                     _check_seq(row, seq)
                     if fault := fault_in(row):
-                        raise MalformedLineError(fault)
+                        raise MalformedLineError(LineFault.BROKEN_RULE, fault)
                 except MalformedLineError as error:
                     if _ends_turn(row) or _any_ends_turn(lines) or not text.could_be_torn_since(whole_frames):
-                        raise DamagedLogError(f"{error} (line {number}); {_RESTORE}") from None
+                        raise DamagedLogError(LogFault.BAD_LINE, error, number) from None
                     self.torn = True
                     return
-                except UnreadableLogError as error:
-                    raise UnreadableLogError(f"{error} (line {number}); {_RESTORE}") from None
+                except LineError as error:
+                    raise BadLogError(LogFault.BAD_LINE, error, number) from None
                 yield row
             self.torn = text.cut or text.unfinished_line
 
@@ -109,7 +132,7 @@ class LogFile:
         except UnreadableLogError as error:
             raise LogFileError(self.path, error) from None
         except OSError as error:
-            reason = UnreadableLogError(f"{error.strerror}; give a log file that you may read")
+            reason = BadLogError(LogFault.CANNOT_OPEN, error.strerror)
             raise LogFileError(self.path, reason) from error
 
     @contextmanager
@@ -121,29 +144,26 @@ class LogFile:
 def _read_header(lines: Iterator[tuple[int, bytes]]) -> tuple[Header, Json]:
     _, line = next(lines, (0, b""))
     if not line:
-        raise UnreadableLogError(f"it is empty, or ends before its header does; {_CHOOSE_A_LOG}")
+        raise BadLogError(LogFault.EMPTY)
     try:
         row = parse_line(line)
-    except UnreadableLogError as error:
-        raise UnreadableLogError(f"it is not a session log, as {error}; {_CHOOSE_A_LOG}") from None
+    except LineError as error:
+        raise BadLogError(LogFault.NOT_A_LOG, error) from None
     if row.get("type") != "session":
-        raise UnreadableLogError(f"it is not a session log, as it has no header; {_CHOOSE_A_LOG}")
+        raise BadLogError(LogFault.NO_HEADER)
     try:
         header = Header.model_validate(row)
     except ValidationError as error:
-        raise UnreadableLogError(f"its header is invalid ({describe_faults(error)[0]}); {_RESTORE}") from None
+        raise BadLogError(LogFault.BAD_HEADER, describe_faults(error)[0]) from None
     if header.version < LOG_FORMAT:
-        raise UnreadableLogError(
-            f"it has the older log format v{header.version}; "
-            f"open the session in a current DSH, which writes a v{LOG_FORMAT} log beside it"
-        )
+        raise BadLogError(LogFault.OLDER_FORMAT, header.version)
     return header, row
 
 
 def _check_seq(row: Json, expected: int) -> None:
     seq = row.get("seq")
     if seq != expected or type(seq) is not int:
-        raise MalformedLineError(f"a row is missing or out of order, as seq {expected} should come next")
+        raise MalformedLineError(LineFault.OUT_OF_ORDER, expected)
 
 
 def _ends_turn(row: Json) -> bool:
@@ -198,7 +218,7 @@ class _Text:
                     yield number, line
         self.unfinished_line = bool(unfinished)
         if unfinished and self._compressed and not self.cut:
-            raise DamagedLogError(f"the last zstd frame ends inside a line; {_RESTORE}")
+            raise DamagedLogError(LogFault.CUT_LINE)
 
     def _chunks(self) -> Iterator[bytes]:
         if self._compressed:
@@ -223,7 +243,7 @@ class _Text:
             if frame.eof:
                 self.whole_frames += 1
             elif not self.cut:
-                raise DamagedLogError(f"the zstd frame at byte {start} is corrupt; {_RESTORE}")
+                raise DamagedLogError(LogFault.CORRUPT_FRAME, start)
 
     def _blocks(self) -> Iterator[bytes]:
         """The next frame, a block at a time (RFC 8878, 3.1.1), so that no call inflates over 128 KiB.
@@ -256,10 +276,8 @@ class _Text:
 
 def _check_size(*, line_bytes: int, log_bytes: int, log_lines: int) -> None:
     if line_bytes > MAX_LINE_BYTES:
-        raise UnreadableLogError(f"{LINE_TOO_LONG}; {_CHOOSE_A_LOG}")
+        raise BadLogError(LogFault.LINE_TOO_LONG)
     if log_bytes > MAX_LOG_BYTES:
-        raise UnreadableLogError(
-            f"its text passes the limit of {MAX_LOG_BYTES // 2**30} GiB; {_CHOOSE_A_LOG}"
-        )
+        raise BadLogError(LogFault.TOO_LARGE)
     if log_lines > MAX_LOG_LINES:
-        raise UnreadableLogError(f"it passes the limit of {MAX_LOG_LINES:,} lines; {_CHOOSE_A_LOG}")
+        raise BadLogError(LogFault.TOO_MANY_LINES)

@@ -4,6 +4,8 @@ import json
 import os
 import subprocess
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,7 +13,21 @@ from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.domain.base.frozen import Frozen
 from dsh_ebb.infra.dsh.bundle import SHIM_FOLDER, write_files
 
-_TIMEOUT_SECONDS = 60
+TIMEOUT_SECONDS = 60
+
+
+class ProbeFault(Enum):
+    FAILED = auto()
+    SILENT_EXIT = auto()
+    TIMED_OUT = auto()
+    NOT_AN_ENGINE = auto()
+    NOT_DSH = auto()
+
+
+@dataclass
+class ProbeError(RefusedError):
+    fault: ProbeFault
+    detail: object = None
 
 
 class HostAbilities(Frozen):
@@ -20,18 +36,13 @@ class HostAbilities(Frozen):
     has_plugin_records: bool
 
 
-def engine_command(python: Path | str) -> list[str]:
-    """The command that the shim runs."""
-    return [str(python), "-I", "-X", "utf8", "-m", "dsh_ebb.engine"]
-
-
 def engine_protocol(command: Sequence[str]) -> int:
-    """Start an engine and return its protocol version. The error is the bare cause."""
+    """Start an engine and return its protocol version."""
     answer = _run(command, '{"op":"hello","id":1}\n')
     try:
         return int(json.loads(answer)["protocol"])
     except (ValueError, LookupError, TypeError) as error:
-        raise RefusedError("it did not answer as an engine") from error
+        raise ProbeError(ProbeFault.NOT_AN_ENGINE) from error
 
 
 def host_abilities(dsh: str) -> HostAbilities:
@@ -52,7 +63,7 @@ def host_abilities(dsh: str) -> HostAbilities:
     try:
         return HostAbilities.model_validate({"version": version, **json.loads(answer)})
     except (ValueError, TypeError) as error:
-        raise RefusedError("it did not answer as DSH") from error
+        raise ProbeError(ProbeFault.NOT_DSH) from error
 
 
 def _run(command: Sequence[str], request: str = "", environment: Mapping[str, str] | None = None) -> str:
@@ -64,12 +75,14 @@ def _run(command: Sequence[str], request: str = "", environment: Mapping[str, st
             encoding="utf-8",
             errors="replace",
             env={**os.environ, **(environment or {})},
-            timeout=_TIMEOUT_SECONDS,
+            timeout=TIMEOUT_SECONDS,
         )
     except OSError as error:
-        raise RefusedError(str(error)) from error
+        raise ProbeError(ProbeFault.FAILED, error) from error
     except subprocess.TimeoutExpired as error:
-        raise RefusedError(f"it did not answer within {_TIMEOUT_SECONDS} s") from error
+        raise ProbeError(ProbeFault.TIMED_OUT) from error
     if done.returncode:
-        raise RefusedError(done.stderr.strip().rpartition("\n")[2] or f"it exited with {done.returncode}")
+        if last_words := done.stderr.strip().rpartition("\n")[2]:
+            raise ProbeError(ProbeFault.FAILED, last_words)
+        raise ProbeError(ProbeFault.SILENT_EXIT, done.returncode)
     return done.stdout

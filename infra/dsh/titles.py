@@ -30,9 +30,15 @@ def newest_title(home: Home, log: LogFile) -> str:
     )
 
 
+def title_in(row: Json) -> str | None:
+    """The title that a row gives the session, if it gives one."""
+    data = row.get("data")
+    return str(data.get("title", "")) if row.get("type") == _TITLE_EVENT and isinstance(data, dict) else None
+
+
 def _last_title(rows: Iterable[Json]) -> str:
-    titles = [row.get("data") for row in rows if row.get("type") == _TITLE_EVENT]
-    return str(titles[-1].get("title", "")) if titles and isinstance(titles[-1], dict) else ""
+    titles = [title for title in map(title_in, rows) if title is not None]
+    return titles[-1] if titles else ""
 
 
 def _titles_in_tail(log: LogFile) -> list[Json]:

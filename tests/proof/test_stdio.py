@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from dsh_ebb.engine.protocol import PROTOCOL_VERSION
 from dsh_ebb.engine.service import Engine
+from dsh_ebb.infra.dsh.bundle import engine_command
 from dsh_ebb.infra.jsonlines import MAX_LINE_BYTES
 from dsh_ebb.infra.stdio import serve
 from tests.proof.effort import examples
@@ -55,7 +56,8 @@ def parsed(line):
 
 def converse(*messages):
     sink = io.BytesIO()
-    serve(Engine().handle, io.BytesIO(b"".join(map(line_of, messages))), sink)
+    engine = Engine()
+    serve(engine.handle, engine.refuse, io.BytesIO(b"".join(map(line_of, messages))), sink)
     return list(map(parsed, sink.getvalue().splitlines()))
 
 
@@ -93,7 +95,7 @@ def test_a_damaged_event_is_replayed_or_named_and_every_request_is_answered(seq,
 
 @pytest.fixture
 def engine(tmp_path):
-    command = [sys.executable, "-I", "-X", "utf8", "-m", "dsh_ebb.engine"]
+    command = engine_command(sys.executable)
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     with subprocess.Popen(command, env=os.environ | {"DSH_HOME": str(tmp_path)}, **pipes) as process:
         yield process

@@ -8,8 +8,10 @@ from random import Random
 
 import pytest
 
+from dsh_ebb.infra.dsh.inspection import FindingKind
 from dsh_ebb.infra.dsh.logfile import LogFile
-from dsh_ebb.services.verification import FindingKind, verify_log
+from dsh_ebb.services.verification import verify_log
+from dsh_ebb.views.errors import explain
 from tests.proof.effort import LONG, size
 from tests.proof.mutations import MUTATIONS
 from tests.proof.sound_logs import SESSION, sound_logs
@@ -43,7 +45,7 @@ def judged(host, rows, header=None, edit=lambda text: text):
     path = host.store("judged", [], header)
     lines = "".join(f"{json.dumps(row)}\n" for row in rows).replace(SESSION, "judged")
     path.write_bytes(edit(path.read_bytes() + lines.encode()))
-    outcome = host.judge("judged")["judged"], verify_log(LogFile(path)).findings
+    outcome = host.judge("judged")["judged"], verify_log(LogFile(path), explain).findings
     shutil.rmtree(path.parent)
     return outcome
 

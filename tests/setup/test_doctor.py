@@ -9,6 +9,7 @@ from dsh_ebb.cli import app
 from dsh_ebb.infra.dsh.probes import HostAbilities
 from dsh_ebb.setup import doctor
 from dsh_ebb.setup.install import install
+from dsh_ebb.views.terminal.setup import advice
 from tests.setup.profiles import manifest_of, snapshot, write
 
 SHIM = "node_modules/dsh-ebb"
@@ -20,7 +21,8 @@ def run_doctor(home, *options):
 
 
 def findings(home, dsh=sys.executable):
-    return {check.name: check for check in doctor.diagnose(home, "web", dsh) if check.status != "ok"}
+    checks = doctor.diagnose(home, "web", dsh)
+    return {name: advice(name, check, "web") for name, check in checks.items() if check.status != "ok"}
 
 
 @pytest.fixture

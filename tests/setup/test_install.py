@@ -7,10 +7,12 @@ from pathlib import Path
 
 import pytest
 
+from dsh_ebb.api.failures import explained
 from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.infra.dsh.bundle import shim_files
 from dsh_ebb.infra.dsh.profile import Profile
 from dsh_ebb.setup.install import install, uninstall
+from dsh_ebb.views.terminal.setup import installed_lines, uninstalled_lines
 from tests.setup.profiles import WEB_BUNDLES, make_package, make_profile, manifest_of, snapshot, write
 
 files_only = pytest.mark.usefixtures("skip_engine_start")
@@ -22,7 +24,7 @@ def installed(home):
 
 
 def test_the_record_names_this_environments_own_interpreter(home):
-    assert install(home, "web")[-1] == "Restart DSH."
+    assert list(installed_lines(install(home, "web")))[-1] == "Restart DSH."
     assert json.loads((installed(home) / "engine.json").read_bytes()) == {"python": sys.executable}
     assert manifest_of(home)["dsh"]["profile"]["bundles"] == [*WEB_BUNDLES, "dsh-ebb"]
 
@@ -61,7 +63,7 @@ def test_uninstall_leaves_the_profile_as_it_was_before(home):
     before = snapshot(home.path)
     install(home, "sdk-minimal")
     write(patch, patch.read_text() + "- id: dsh-ebb\n  config: {auto: true}\n")
-    assert any("dsh-ebb read" in line for line in uninstall(home, "sdk-minimal"))
+    assert any("dsh-ebb read" in line for line in uninstalled_lines(uninstall(home, "sdk-minimal")))
     assert snapshot(home.path) == before
 
 
@@ -75,7 +77,7 @@ def test_a_commands_service_of_the_users_own_is_neither_doubled_nor_removed(home
 
 
 def test_uninstalling_what_is_not_installed_creates_nothing(home):
-    assert "is not installed" in uninstall(home, "web")[0]
+    assert "is not installed" in next(uninstalled_lines(uninstall(home, "web")))
     assert not home.path.exists()
 
 
@@ -116,7 +118,7 @@ def test_an_install_that_fails_midway_leaves_the_profile_as_it_loads(home, monke
         return replace(draft, target)
 
     monkeypatch.setattr(Path, "replace", fill_the_disk)
-    with pytest.raises(RefusedError, match="No space left"):
+    with pytest.raises(RefusedError, match="No space left"), explained():
         install(home, "web")
     assert Profile(home, "web").bundles == WEB_BUNDLES
     assert not list(home.path.rglob(".*"))
@@ -138,7 +140,7 @@ def test_an_install_that_fails_midway_leaves_the_profile_as_it_loads(home, monke
 def test_a_profile_that_cannot_take_the_plugin_is_left_alone(home, file, content, complaint):
     write(make_profile(home).with_name(file), content)
     before = snapshot(home.path)
-    with pytest.raises(RefusedError, match=complaint):
+    with pytest.raises(RefusedError, match=complaint), explained():
         install(home, "web")
     assert snapshot(home.path) == before
 
@@ -146,7 +148,7 @@ def test_a_profile_that_cannot_take_the_plugin_is_left_alone(home, file, content
 def test_an_interpreter_in_a_cache_is_refused(home, tmp_path, monkeypatch):
     write(tmp_path / "uv" / "CACHEDIR.TAG", "")
     monkeypatch.setattr(sys, "prefix", str(tmp_path / "uv" / "archive-v0" / "environment"))
-    with pytest.raises(RefusedError, match="uv tool install"):
+    with pytest.raises(RefusedError, match="uv tool install"), explained():
         install(home, "web")
     assert not home.path.exists()
 
@@ -155,6 +157,6 @@ def test_an_interpreter_in_a_cache_is_refused(home, tmp_path, monkeypatch):
 def test_an_interpreter_that_lacks_the_package_is_refused(home, tmp_path, monkeypatch):
     venv.create(tmp_path / "empty", symlinks=True)
     monkeypatch.setattr(sys, "executable", str(tmp_path / "empty" / "bin" / "python"))
-    with pytest.raises(RefusedError, match="No module named 'dsh_ebb'"):
+    with pytest.raises(RefusedError, match="No module named 'dsh_ebb'"), explained():
         install(home, "web")
     assert not home.path.exists()

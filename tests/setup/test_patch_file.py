@@ -2,6 +2,7 @@ from codecs import BOM_UTF8
 
 import pytest
 
+from dsh_ebb.api.failures import explained
 from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.infra.dsh.profile.patch import PatchFile
 from dsh_ebb.infra.dsh.profile.yaml import plain
@@ -86,7 +87,7 @@ def test_removing_a_row_leaves_those_inserted_with_it(read):
 def test_an_edit_that_would_break_an_alias_is_refused(read):
     file = read("- id: dsh-ebb\n  config: &shared {auto: true}\n- id: b\n  config: *shared\n")
     file.remove_rows("dsh-ebb")
-    with pytest.raises(RefusedError, match="cannot be edited safely"):
+    with pytest.raises(RefusedError, match="cannot be edited safely"), explained():
         file.render()
 
 
@@ -101,5 +102,5 @@ def test_an_edit_that_would_break_an_alias_is_refused(read):
     ],
 )
 def test_a_file_that_dsh_would_refuse_is_refused_with_the_cause(read, content, complaint):
-    with pytest.raises(RefusedError, match=complaint):
+    with pytest.raises(RefusedError, match=complaint), explained():
         read(content)

@@ -8,6 +8,7 @@ from textwrap import indent
 import pytest
 from deepseek_harness_runtime import bundled_runtime_path
 
+from dsh_ebb.api.failures import explained
 from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.domain.settings.config import Config
 from dsh_ebb.infra.dsh.profile import Profile
@@ -116,5 +117,5 @@ def test_a_form_that_dsh_accepts_gives_the_clean_files_settings(home, dump_confi
 @pytest.mark.parametrize("content", REFUSED.values(), ids=REFUSED)
 def test_a_form_that_dsh_refuses_is_refused_with_the_files_name(home, dump_config, content):
     assert dump_config(content).returncode != 0
-    with pytest.raises(RefusedError, match=r"cordis\.patch\.yml"):
+    with pytest.raises(RefusedError, match=r"cordis\.patch\.yml"), explained():
         Profile(home, PROFILE)

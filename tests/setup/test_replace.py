@@ -2,11 +2,13 @@ import json
 
 import pytest
 
+from dsh_ebb.api.failures import explained
 from dsh_ebb.api.profile_settings import profile_settings
 from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.infra.dsh.originals.profile import active_originals
 from dsh_ebb.infra.dsh.profile import Profile
 from dsh_ebb.setup.install import install
+from dsh_ebb.views.terminal.setup import installed_lines
 from tests.setup.profiles import WEB_BUNDLES, make_package, make_profile, snapshot, write
 
 pytestmark = pytest.mark.usefixtures("skip_engine_start")
@@ -54,7 +56,7 @@ WAYS = {
 def test_an_original_stops_the_install_unless_it_may_be_replaced(home, add_original):
     add_original(home)
     before = snapshot(home.path)
-    with pytest.raises(RefusedError, match="--replace"):
+    with pytest.raises(RefusedError, match="--replace"), explained():
         install(home, "web")
     assert snapshot(home.path) == before
 
@@ -87,7 +89,7 @@ def test_both_originals_settings_are_merged_below_our_own(home):
 
 def test_a_setting_that_we_would_refuse_is_left_out_and_named(home):
     as_bundle(home, patch="- {id: dsh-shake, config: {debug: true, budget: {l1: 7, l2: 0.2}}}")
-    notes = install(home, "web", replace=True)
+    notes = list(installed_lines(install(home, "web", replace=True)))
     assert "Left out debug: no such setting" in "\n".join(notes)
     assert "Left out budget.l1: must be a number from 0 to 1 (0.1 means 10%)" in notes
     assert profile_settings(home, "web").budget.l2 == 0.2
@@ -109,14 +111,32 @@ def test_a_setting_that_we_would_refuse_is_left_out_and_named(home):
 )
 def test_what_is_carried_over_leaves_the_plugin_able_to_write(home, theirs, ours, said, values):
     as_bundle(home, patch=f"- {{id: dsh-shake, config: {theirs}}}\n- id: dsh-ebb\n  config: {ours}\n")
-    assert said in "\n".join(install(home, "web", replace=True))
+    assert said in "\n".join(installed_lines(install(home, "web", replace=True)))
+    config = Profile(home, "web").config()
+    assert (config.values, config.faults) == (values, [])
+
+
+@pytest.mark.parametrize("replace", [False, True])
+@pytest.mark.parametrize(
+    ("ours", "values"),
+    [
+        ("{notify_subagents: no}", {"notice.notifySubagents": False}),
+        ("{notice: {forgivePct: 5}}", {"notice.growthResetPct": 5}),
+        ("{notice.forgivePct: 5, notice: }", {"notice.growthResetPct": 5}),
+        ("{notice: {forgivePct: 5, growthResetPct: 7}}", {"notice.growthResetPct": 7}),
+        ("{notice: {forgivePct: 5, growthResetPct: }}", {"notice.growthResetPct": 5}),
+    ],
+)
+def test_an_obsolete_name_in_our_own_row_is_converted(home, ours, values, replace):
+    make_profile(home, f"- {{id: dsh-ebb, config: {ours}}}")
+    assert list(install(home, "web", replace=replace).renamed.values()) == list(values)
     config = Profile(home, "web").config()
     assert (config.values, config.faults) == (values, [])
 
 
 def test_a_fault_in_our_own_settings_is_named(home):
     make_profile(home, "- {id: dsh-ebb, config: {keepTurns: 0}}")
-    assert "keepTurns: must be a number from 1 to 50" in install(home, "web")
+    assert "keepTurns: must be a number from 1 to 50" in installed_lines(install(home, "web"))
 
 
 def test_an_expression_is_carried_over_as_it_is(home):

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from dsh_ebb.api.failures import explained
 from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.infra.dsh.home import Home
 
@@ -40,7 +41,7 @@ def test_profiles_and_diagnostics_are_where_the_host_keeps_them(home):
 
 @pytest.mark.parametrize("name", ["", ".", "..", "../web", "a\\b", "node_modules"])
 def test_a_profile_name_that_the_host_refuses_is_refused(home, name):
-    with pytest.raises(RefusedError, match="not a profile name"):
+    with pytest.raises(RefusedError, match="not a profile name"), explained():
         home.profile_folder(name)
 
 
@@ -99,21 +100,24 @@ def test_an_id_is_matched_in_the_hosts_folder_spelling(home, session, folder):
 def test_an_ambiguous_prefix_names_a_few_candidates(home):
     for number in range(7):
         add_log(home, f"s{number}")
-    with pytest.raises(RefusedError, match=r"7 sessions \(s0 in --app--, s1 .* s4 in --app--, \.\.\.\)"):
+    with (
+        pytest.raises(RefusedError, match=r"7 sessions \(s0 in --app--, s1 .* s4 in --app--, \.\.\.\)"),
+        explained(),
+    ):
         home.find("s")
 
 
 def test_one_id_in_two_workspaces_is_ambiguous(home):
     add_log(home, "s", workspace="--a--")
     add_log(home, "s", workspace="--b--")
-    with pytest.raises(RefusedError, match="s in --a--, s in --b--"):
+    with pytest.raises(RefusedError, match="s in --a--, s in --b--"), explained():
         home.find("s")
 
 
 @pytest.mark.parametrize("session", ["other", "", "*", "a\nb", "a\0b", pytest.param("x" * 5000, id="long")])
 def test_a_missing_session_names_the_home_in_one_line(home, session):
     add_log(home, "s1")
-    with pytest.raises(RefusedError) as refusal:
+    with pytest.raises(RefusedError) as refusal, explained():
         home.find(session)
     assert str(home.path) in str(refusal.value)
     assert "\n" not in str(refusal.value)

@@ -9,6 +9,7 @@ import zstandard
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from dsh_ebb.api.failures import explained
 from dsh_ebb.domain.base.errors import UnreadableLogError
 from dsh_ebb.infra.dsh.logfile import MAX_LOG_BYTES, MAX_LOG_LINES, LogFile
 from dsh_ebb.infra.jsonlines import MAX_LINE_BYTES, MAX_NESTING, parse_line
@@ -206,7 +207,7 @@ def test_nesting_up_to_the_limit_is_read():
 
 
 def test_a_line_past_the_limit_is_not_parsed():
-    with pytest.raises(UnreadableLogError, match="longer than the limit"):
+    with pytest.raises(UnreadableLogError, match="longer than the limit"), explained():
         parse_line(b"{}".ljust(MAX_LINE_BYTES + 1))
 
 

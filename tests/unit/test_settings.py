@@ -131,9 +131,9 @@ def test_each_page_limit_is_valid_alone(config, default_page):
 
 
 def test_an_edit_replaces_each_other_spelling_and_touches_nothing_else():
-    saved = {"notifySubagents": False, "notice.enable": 1, "keepTurns": "3"}
+    saved = {"notice.notify_subagents": False, "notice.enable": 1, "keepTurns": "3"}
     assert check(saved, {"notice.notifySubagents": True, "notice.enable": None})["changes"] == [
-        {"op": "unset", "path": ["notifySubagents"]},
+        {"op": "unset", "path": ["notice.notify_subagents"]},
         {"op": "unset", "path": ["notice.enable"]},
         {"op": "set", "path": ["notice", "notifySubagents"], "value": True},
     ]
@@ -143,6 +143,8 @@ def test_faults_read_in_chinese():
     assert faults({"keepTurns": 0}, Language.ZH) == ["keepTurns: 必须是 1 到 50 之间的数字"]
 
 
-def test_earlier_spellings_from_dsh_ebbing_context_still_work():
-    notice = Config.parse({"notifySubagents": False, "notice": {"forgivePct": 10}}).settings.notice
-    assert (notice.notify_subagents, notice.growth_reset_pct) == (False, 10)
+def test_an_obsolete_name_is_a_fault_that_gives_the_new_one():
+    assert faults({"notifySubagents": False, "notice": {"forgivePct": 10}}) == [
+        "notifySubagents: is now called notice.notifySubagents",
+        "notice.forgivePct: is now called notice.growthResetPct",
+    ]

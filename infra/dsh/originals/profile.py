@@ -1,16 +1,18 @@
 """dsh-shake and dsh-ebbing-context in a profile: finding them, disabling them, keeping their settings."""
 
 from copy import deepcopy
+from dataclasses import replace
 from functools import reduce
 from operator import getitem
 from pathlib import Path
 
-from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.settings.config import Config, Finding, Note
-from dsh_ebb.domain.settings.keys import entries_of
+from dsh_ebb.domain.settings.keys import Entry, entries_of
 from dsh_ebb.infra.dsh.bundle import PACKAGE
+from dsh_ebb.infra.dsh.originals.settings import current_name
 from dsh_ebb.infra.dsh.profile import Profile, Row
+from dsh_ebb.infra.dsh.profile.errors import ConfigNotAGroupError
 from dsh_ebb.infra.dsh.profile.yaml import plain
 
 ORIGINALS = ("dsh-shake", "dsh-ebbing-context")
@@ -20,6 +22,10 @@ def original_name(row: Row) -> str | None:
     """Which original a row loads. A fork may have put the package in a scope."""
     names = (row.package.rpartition("/")[2], row.id)
     return next((name for name in names if name in ORIGINALS), None)
+
+
+def original_names(rows: list[Row]) -> list[str]:
+    return sorted({str(original_name(row)) for row in rows})
 
 
 def active_originals(profile: Profile) -> list[Row]:
@@ -48,7 +54,7 @@ def carry_over_settings(profile: Profile, originals: list[Row]) -> tuple[list[st
     offered: Json = {}
     left_out: list[Finding] = []
     for row in originals:
-        config = Config.parse(plain(row.config))
+        config = Config.of(map(_under_current_name, entries_of(plain(row.config))))
         offered |= config.values
         left_out += config.faults
         for note in config.notes:
@@ -63,11 +69,30 @@ def carry_over_settings(profile: Profile, originals: list[Row]) -> tuple[list[st
     return list(carried), left_out
 
 
+def rename_obsolete_settings(profile: Profile) -> dict[str, str]:
+    """Give the settings in dsh-ebb's own row their current names. Return the new name for each old one."""
+    config, renamed = profile.own_config(), {}
+    entries = list(entries_of(plain(config)))
+    already_set = {entry.name for entry in entries if entry.typed is not None}
+    for entry in entries:
+        if name := current_name(entry.name):
+            value = reduce(getitem, entry.path[:-1], config).pop(entry.path[-1])
+            if name not in already_set:
+                _put(config, name, value)
+            renamed[entry.name] = name
+    return renamed
+
+
+def _under_current_name(entry: Entry) -> Entry:
+    name = current_name(entry.name)
+    return replace(entry, name=name, is_fallback=True) if name else entry
+
+
 def _editable_config(profile: Profile) -> Json:
     """dsh-ebb's config in the profile's own patch file, where it is added if need be."""
     own = profile.own_config()
     if not isinstance(own, dict):
-        raise RefusedError("dsh-ebb's config is not a group of settings; correct it, then install again.")
+        raise ConfigNotAGroupError
     if not profile.patch_file.patches_of(PACKAGE):
         profile.patch_file.patches.append({"id": PACKAGE})
     patch = profile.patch_file.patches_of(PACKAGE)[-1]

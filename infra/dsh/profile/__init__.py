@@ -8,11 +8,11 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
-from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.settings.config import Config, Expression
 from dsh_ebb.infra.dsh.bundle import PACKAGE
 from dsh_ebb.infra.dsh.home import Home
+from dsh_ebb.infra.dsh.profile.errors import FileFault, NoSuchProfileError, ProfileFileError
 from dsh_ebb.infra.dsh.profile.patch import PatchFile
 from dsh_ebb.infra.dsh.profile.yaml import plain
 
@@ -141,7 +141,7 @@ class Profile:
             try:
                 names = read_json(folder / "package.json")["dsh"]["bundle"]["patch"]
                 files = [PatchFile(folder / name) for name in ([names] if isinstance(names, str) else names)]
-            except (OSError, RefusedError, KeyError, TypeError):
+            except (OSError, ProfileFileError, KeyError, TypeError):
                 continue  # The bundle is built into DSH, or is broken and DSH skips it too.
             yield from ((bundle, file) for file in files)
         yield None, self.patch_file
@@ -157,10 +157,7 @@ class Profile:
 
     def _new_manifest(self) -> Json:
         if self.name not in _SHIPPED_PROFILES:
-            raise RefusedError(
-                f"There is no profile {self.name!r} in {self.folder.parent}; "
-                f"create it in DSH first, or choose one of {', '.join(_SHIPPED_PROFILES)}."
-            )
+            raise NoSuchProfileError(self.folder, list(_SHIPPED_PROFILES))
         return {
             "name": f"dsh-profile-{self.name}",
             "private": True,
@@ -174,7 +171,7 @@ class Profile:
             expected = kind if key == keys[-1] else dict
             member = member.setdefault(key, expected())
             if not isinstance(member, expected):
-                raise RefusedError(f"{key!r} in {self.manifest_path} has the wrong type; fix or remove it.")
+                raise ProfileFileError(self.manifest_path, FileFault.WRONG_TYPE, key)
         return member
 
 
@@ -187,7 +184,7 @@ def read_json(path: Path) -> Json:
     try:
         content = json.loads(path.read_bytes())
     except ValueError as error:
-        raise RefusedError(f"{path} is not valid JSON ({error}); fix it and try again.") from error
+        raise ProfileFileError(path, FileFault.NOT_JSON, error) from error
     if not isinstance(content, dict):
-        raise RefusedError(f"{path} must hold a JSON object; fix it and try again.")
+        raise ProfileFileError(path, FileFault.NOT_AN_OBJECT)
     return content

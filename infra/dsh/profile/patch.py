@@ -9,8 +9,8 @@ from typing import Any
 
 from ruamel.yaml.error import YAMLError
 
-from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.domain.base.frozen import Json
+from dsh_ebb.infra.dsh.profile.errors import FileFault, ProfileFileError
 from dsh_ebb.infra.dsh.profile.yaml import dsh_yaml, plain
 
 _EMPTY = b"[]\n"
@@ -64,7 +64,7 @@ class PatchFile:
         text += b"".join(map(self._dump, unwritten.values())) if self.patches else _EMPTY
         text += self._tail
         if not self._reads_back(text):
-            raise RefusedError(f"{self.path} cannot be edited safely; write it as a plain YAML list.")
+            raise ProfileFileError(self.path, FileFault.NOT_EDITABLE)
         if b"\r\n" in self._stored:
             text = text.replace(b"\n", b"\r\n")
         return BOM_UTF8 + text if self._stored.startswith(BOM_UTF8) else text
@@ -72,7 +72,7 @@ class PatchFile:
     def _reads_back(self, text: bytes) -> bool:
         try:
             return bool(plain(self._parse(text)) == plain(self.patches))
-        except RefusedError:
+        except ProfileFileError:
             return False
 
     def _dump(self, patch: Json) -> bytes:
@@ -86,12 +86,9 @@ class PatchFile:
             patches = dsh_yaml().load(content.decode("utf-8-sig", "replace"))
         except YAMLError as error:
             mark = getattr(error, "problem_mark", None)
-            where = f" at line {mark.line + 1}" if mark else ""
-            raise RefusedError(
-                f"{self.path} is not valid YAML{where}; fix it and save it as UTF-8."
-            ) from error
+            raise ProfileFileError(self.path, FileFault.NOT_YAML, mark and mark.line + 1) from error
         if not _is_mappings(patches) or not all(_is_mappings(patch.get("insert") or []) for patch in patches):
-            raise RefusedError(f"{self.path} must be a list of patches, each a mapping; write [] for none.")
+            raise ProfileFileError(self.path, FileFault.NOT_PATCHES)
         return patches
 
 

@@ -1,41 +1,28 @@
-"""Each failure as a sentence that names its cause and what to do next."""
+"""Failures of an open session: its shakes, its recall, and why it may be read-only."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 
-from dsh_ebb.domain.base.errors import EbbError
 from dsh_ebb.domain.recall.reading import NotARefError, PastTheEndError, UnknownRefError
 from dsh_ebb.domain.recall.search import MAX_QUERY, BadQueryError
 from dsh_ebb.domain.shake.lifecycle import AlreadyPendingError, AlreadyStartedError
-from dsh_ebb.infra.dsh.logfile import LogFileError
-from dsh_ebb.infra.dsh.reading import MalformedEventError
-from dsh_ebb.infra.replay import MissingEventError
-from dsh_ebb.projections.surface import NotOnSurfaceError
 from dsh_ebb.services import session
 from dsh_ebb.services.shakes import BusyError, NoRecallError
 from dsh_ebb.views.config_faults import finding_lines
+from dsh_ebb.views.errors import logs
 from dsh_ebb.views.language import Language
 
 
-def explain(error: Exception, language: Language = Language.EN) -> str:
-    if not isinstance(error, EbbError):
-        return language.pick(
-            "dsh-ebb hit a bug and wrote nothing. Please report it with logs/dsh-ebb.log from DSH's home.",
-            "dsh-ebb 遇到了程序错误，没有写入任何内容。请附上 DSH 主目录下的 logs/dsh-ebb.log 反馈。",
-        )
+def bug(language: Language) -> str:
+    return language.pick(
+        "dsh-ebb hit a bug and wrote nothing. Please report it with logs/dsh-ebb.log from DSH's home.",
+        "dsh-ebb 遇到了程序错误，没有写入任何内容。请附上 DSH 主目录下的 logs/dsh-ebb.log 反馈。",
+    )
+
+
+def sentence(error: Exception, language: Language) -> str | None:
     if isinstance(error, session.ReadOnlyError):
         return _read_only(error, language)
-    return _of_shakes(error, language) or _of_recall(error) or _of_logs(error) or str(error)
-
-
-@contextmanager
-def explained() -> Iterator[None]:
-    """Give an error its sentence as its message, on its way out of the Python API."""
-    try:
-        yield
-    except EbbError as error:
-        error.args = (explain(error),)
-        raise
+    return _of_shakes(error, language) or _of_recall(error)
 
 
 def bad_request(fault: str) -> str:
@@ -69,7 +56,7 @@ def _read_only(error: session.ReadOnlyError, language: Language) -> str:
                 "此 DSH 缺少 appendPluginRecord。请使用 DSH 0.2.1，或升级 dsh-ebb。",
             )
         case session.IncompleteReplayError():
-            cause = explain(error.cause, language)
+            cause = logs.sentence(error.cause) or bug(language)
         case _:
             cause = say("this profile does not save sessions.", "此 profile 不保存会话。")
     return (
@@ -78,7 +65,7 @@ def _read_only(error: session.ReadOnlyError, language: Language) -> str:
     )
 
 
-def _of_shakes(error: EbbError, language: Language) -> str | None:
+def _of_shakes(error: Exception, language: Language) -> str | None:
     say = language.pick
     match error:
         case AlreadyPendingError():
@@ -106,7 +93,7 @@ def _of_shakes(error: EbbError, language: Language) -> str | None:
     return None
 
 
-def _of_recall(error: EbbError) -> str | None:
+def _of_recall(error: Exception) -> str | None:
     match error:
         case UnknownRefError(ref):
             return f"No text removed from this session matches {ref}. Check the ref, or search for the text."
@@ -116,26 +103,4 @@ def _of_recall(error: EbbError) -> str | None:
             return f"offset is past the end; the text has {length} code points."
         case BadQueryError():
             return f"Give a query of 1 to {MAX_QUERY} characters that is not blank."
-    return None
-
-
-def _of_logs(error: EbbError) -> str | None:
-    match error:
-        case LogFileError():
-            return f"Cannot read {error.path}: {explain(error.reason)}."
-        case MalformedEventError(seq, kind, fault):
-            return (
-                f"event {seq!r:.20} ({kind!r:.40}) is malformed at {fault}; "
-                "upgrade dsh-ebb if DSH is newer, or restore the log from a backup"
-            )
-        case MissingEventError(seq):
-            return f"event {seq} is missing or too large to read"
-        case NotOnSurfaceError(seq):
-            return (
-                f"event {seq} replaces messages that are not in the context, "
-                "so DSH cannot open this log either; restore it from a backup"
-            )
-        case session.NoSuchEventError(seq, events):
-            bounds = "seqs count from 0" if events is None else f"this session's last is {events - 1}"
-            return f"There is no event {seq}; {bounds}."
     return None

@@ -1,0 +1,68 @@
+"""Why a log, or a line of it, cannot be read. No sentence quotes the log."""
+
+from dsh_ebb.infra.dsh.logfile import MAX_LOG_BYTES, MAX_LOG_LINES, BadLogError, LogFault, LogFileError
+from dsh_ebb.infra.dsh.reading import MalformedEventError
+from dsh_ebb.infra.dsh.rows import LOG_FORMAT
+from dsh_ebb.infra.jsonlines import MAX_LINE_BYTES, MAX_NESTING, LineError, LineFault
+from dsh_ebb.infra.replay import MissingEventError
+from dsh_ebb.projections.surface import NotOnSurfaceError
+from dsh_ebb.services import session
+
+_RESTORE = "restore the file from a backup"
+_CHOOSE_A_LOG = "give a session id, or a session.v4.jsonl[.zstd] file as DSH wrote it"
+
+_LINES = {
+    LineFault.TOO_LONG: f"a line is longer than the limit of {MAX_LINE_BYTES // 2**20} MiB",
+    LineFault.TOO_DEEP: f"a line is nested deeper than the limit of {MAX_NESTING} levels",
+    LineFault.HUGE_INTEGER: "a line holds an integer with too many digits",
+    LineFault.NO_MEMORY: "a line needs more memory than is free",
+    LineFault.NOT_UTF8: "a line is not UTF-8 text (UTF-16 and code pages are not read)",
+    LineFault.NOT_JSON: "a line is not valid JSON",
+    LineFault.CONSTANT: "a line holds {}, which is not JSON",
+    LineFault.NOT_AN_OBJECT: "a line is not a JSON object",
+    LineFault.OUT_OF_ORDER: "a row is missing or out of order, as seq {} should come next",
+    LineFault.BROKEN_RULE: "{}",
+}
+_LOGS = {
+    LogFault.CANNOT_OPEN: "{}; give a log file that you may read",
+    LogFault.EMPTY: "it is empty, or ends before its header does; " + _CHOOSE_A_LOG,
+    LogFault.NOT_A_LOG: "it is not a session log, as {}; " + _CHOOSE_A_LOG,
+    LogFault.NO_HEADER: "it is not a session log, as it has no header; " + _CHOOSE_A_LOG,
+    LogFault.BAD_HEADER: "its header is invalid ({}); " + _RESTORE,
+    LogFault.OLDER_FORMAT: "it has the older log format v{}; "
+    f"open the session in a current DSH, which writes a v{LOG_FORMAT} log beside it",
+    LogFault.TEXT_BEFORE_HEADER: "a byte-order mark or a blank line precedes the header; remove it",
+    LogFault.BAD_LINE: "{} (line {line}); " + _RESTORE,
+    LogFault.CUT_LINE: "the last zstd frame ends inside a line; " + _RESTORE,
+    LogFault.CORRUPT_FRAME: "the zstd frame at byte {} is corrupt; " + _RESTORE,
+    LogFault.LINE_TOO_LONG: f"{_LINES[LineFault.TOO_LONG]}; {_CHOOSE_A_LOG}",
+    LogFault.TOO_LARGE: f"its text passes the limit of {MAX_LOG_BYTES // 2**30} GiB; {_CHOOSE_A_LOG}",
+    LogFault.TOO_MANY_LINES: f"it passes the limit of {MAX_LOG_LINES:,} lines; {_CHOOSE_A_LOG}",
+}
+
+
+def sentence(error: Exception) -> str | None:
+    match error:
+        case LogFileError():
+            return f"Cannot read {error.path}: {sentence(error.reason)}."
+        case LineError():
+            return _LINES[error.fault].format(error.detail)
+        case BadLogError():
+            detail = sentence(error.detail) if isinstance(error.detail, LineError) else error.detail
+            return _LOGS[error.fault].format(detail, line=error.line)
+        case MalformedEventError(seq, kind, fault):
+            return (
+                f"event {seq!r:.20} ({kind!r:.40}) is malformed at {fault}; "
+                "upgrade dsh-ebb if DSH is newer, or restore the log from a backup"
+            )
+        case MissingEventError(seq):
+            return f"event {seq} is missing or too large to read"
+        case NotOnSurfaceError(seq):
+            return (
+                f"event {seq} replaces messages that are not in the context, "
+                "so DSH cannot open this log either; restore it from a backup"
+            )
+        case session.NoSuchEventError(seq, events):
+            bounds = "seqs count from 0" if events is None else f"this session's last is {events - 1}"
+            return f"There is no event {seq}; {bounds}."
+    return None

@@ -1,0 +1,1 @@
+"""What the commands print. Each function returns text, and the CLI writes it."""

@@ -1,0 +1,68 @@
+"""What `audit` and `report` print."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dsh_ebb.domain.audit import JSON_FIELDS, AuditEntry, Status
+from dsh_ebb.views.terminal.layout import local_time, table
+
+if TYPE_CHECKING:
+    from dsh_ebb.services.audit import Audit
+
+READING_LOGS = "Reading logs"
+ONE_FORMAT = "Choose one of --json, --csv and --format."
+ONE_SESSION = "Give SESSION or --session, not both."
+
+# Where a spreadsheet could begin a formula. In some locales it splits cells at semicolons.
+_FORMULA = re.compile(r"""(?:\A|(?<=[;\t\n]))(?=[ "]*[-=+@－＝＋＠])|\A(?=\s)""")
+_BYTE_ORDER_MARK = "\ufeff"
+"""Without it, Excel reads the file in the system's code page."""
+
+
+def not_a_status(word: str) -> str:
+    return f"{word!r} is not a status."
+
+
+def skipped_log(problem: str) -> str:
+    return f"skipped a log. {problem}"
+
+
+def report_written(output: Path, size: int, *, with_text: bool) -> str:
+    holds = "conversation text; read it before you share it" if with_text else "no conversation text"
+    return f"Wrote {output} ({size / 1000:,.0f} KB). It holds {holds}."
+
+
+def audit_text(found: "Audit") -> str:
+    headings = "time", "session", "kind", "by", "why", "status", "messages", "freed", "workspace"
+    totals = (
+        f"Operations: {len(found.operations):,}, pending: {len(found.pending):,}, "
+        f"tokens freed: {found.tokens_freed:,}, sessions read: {found.sessions:,}"
+    )
+    return f"{table(headings, map(_table_row, found.operations))}\n\n{totals}" if found.operations else totals
+
+
+def _table_row(entry: AuditEntry) -> tuple[str | int, ...]:
+    notes = [entry.cause] if entry.cause else []
+    if entry.inherited and entry.status != Status.INHERITED:
+        notes.append("inherited")
+    status = f"{entry.status} ({', '.join(notes)})" if notes else entry.status
+    what = local_time(entry.time_ms), entry.session, entry.kind, entry.actor, entry.reason or ""
+    return *what, status, entry.messages, entry.tokens_freed, entry.workspace or ""
+
+
+def audit_csv(entries: Iterable[AuditEntry], *, for_a_file: bool) -> str:
+    sheet = io.StringIO()
+    writer = csv.writer(sheet, lineterminator="\n")
+    writer.writerow(JSON_FIELDS)
+    writer.writerows(map(_csv_cell, entry.to_json().values()) for entry in entries)
+    return (_BYTE_ORDER_MARK if for_a_file else "") + sheet.getvalue().removesuffix("\n")
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, dict):
+        value = " ".join(f"{tool}:{count}" for tool, count in value.items())
+    return _FORMULA.sub("'", value) if isinstance(value, str) else value

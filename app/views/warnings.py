@@ -1,0 +1,14 @@
+"""What a reader should know about a result that was given all the same."""
+
+from pathlib import Path
+
+
+def superseded_logs(database: Path) -> str:
+    return (
+        f"DSH now keeps sessions in {database}, which this version cannot read. "
+        "Results come from the older log files and may be out of date; upgrade dsh-ebb."
+    )
+
+
+def doubtful_setting(profile: str, line: str, *, is_unused: bool) -> str:
+    return f"{'Ignored in' if is_unused else 'In'} profile {profile!r}: {line}"

@@ -1,0 +1,29 @@
+"""Writes a page about a log to the file that the user named, and never over a log."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from dsh_ebb.domain.base.errors import RefusedError
+
+_LOG_ENDINGS = ".jsonl", ".jsonl.zstd"
+
+
+@dataclass
+class OutputIsALogError(RefusedError):
+    output: Path
+
+
+@dataclass
+class UnwritableFileError(RefusedError):
+    output: Path
+    cause: OSError
+
+
+def write_page(output: Path, page: str, *, source: Path) -> int:
+    """Return its size in bytes."""
+    try:
+        if output.resolve().name.endswith(_LOG_ENDINGS) or (output.exists() and output.samefile(source)):
+            raise OutputIsALogError(output)
+        return output.write_bytes(page.encode())
+    except OSError as error:
+        raise UnwritableFileError(output, error) from error
