@@ -1,5 +1,6 @@
 import pytest
 
+from dsh_ebb.api.failures import explained
 from dsh_ebb.api.profile_settings import profile_settings
 from dsh_ebb.domain.base.errors import EbbWarning, RefusedError
 from dsh_ebb.domain.settings import Settings
@@ -34,5 +35,5 @@ def test_a_setting_that_cannot_be_used_takes_its_default_with_a_warning(home):
 
 
 def test_an_unknown_profile_is_refused(home):
-    with pytest.raises(RefusedError, match="no profile 'wbe'"):
+    with pytest.raises(RefusedError, match="no profile 'wbe'"), explained():
         profile_settings(home, "wbe")
