@@ -107,7 +107,8 @@ def test_a_call_parted_from_its_result_is_not_called_a_refusal(host):
 
 
 @pytest.mark.parametrize(
-    ("damage", "kind"), [({"seq": 0}, FindingKind.REFUSED), ({"type": "tool/call"}, FindingKind.UNREADABLE)]
+    ("damage", "kind"),
+    [({"seq": 0}, FindingKind.REFUSED), ({"type": "compaction/start"}, FindingKind.UNREADABLE)],
 )
 def test_an_unreadable_event_is_a_finding_beside_the_earlier_ones(host, damage, kind):
     script = bulky()
