@@ -31,14 +31,17 @@ class Tap:
         self.python = interpreter(folder / "python", pipeline)
         self._asked.touch()
         self._answered.touch()
+        self._earlier = 0
 
-    def until(self, session, op):
-        """Each message about a session, with its reply, once they include `op`."""
-        deadline = time.monotonic() + 60
+    def begin_scene(self):
+        self._earlier = len(_lines(self._asked))
+
+    def until(self, op):
+        """Each message about the session of this scene, with its reply, once they include `op`."""
+        deadline = time.monotonic() + 30
         while time.monotonic() < deadline:
             asked, replies = _lines(self._asked), {reply["id"]: reply for reply in _lines(self._answered)}
-            keys = [message["session"] for message in asked if message.get("header", {}).get("id") == session]
-            about = [message for message in asked if message.get("session") in keys]
+            about = [message for message in asked[self._earlier :] if "session" in message]
             is_answered = all(message["id"] in replies for message in about if "id" in message)
             if is_answered and any(message["op"] == op for message in about):
                 return [(message, replies.get(message.get("id"))) for message in about]
@@ -51,10 +54,19 @@ class Understudy(Shim):
 
     def __init__(self, dialogue, throws):
         self.dialogue = [(message, reply) for message, reply in dialogue if message["op"] != "close"]
-        first = next(message for message, reply in dialogue if reply)
-        super().__init__(first["config"], first["facts"], dialogue[0][0]["header"])
+        first = next(message for message, _ in dialogue if "facts" in message)
+        header = next((message["header"] for message, _ in dialogue if "header" in message), None)
+        super().__init__(first["config"], first["facts"], header)
         self.throws = list(throws)
         self.spared = 0
+
+    def key_of(self, log):
+        """The real engine may have read the start of the log from its file, which the copy never has."""
+        if self.dialogue[0][0]["op"] == "takeOver":
+            _, reply = self.dialogue.pop(0)
+            if self.dialogue[0][0]["op"] != "open":
+                self._cursors[log] = 1, reply["last"]["seq"] + 1
+        return super().key_of(log)
 
     def send(self, message):
         recorded, reply = self.dialogue.pop(0)

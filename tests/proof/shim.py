@@ -1,7 +1,8 @@
 """The shim's part, in Python, so that thousands of histories need no host.
 
 It talks to a real `Engine` in wire messages. `test_shim_copy.py` holds it equal to the real shim. It leaves
-out what a simulated host cannot cause: failed saves, stops, a slow engine, and a log that moves meanwhile.
+out what a simulated host cannot cause: failed saves, stops, a slow engine, a log that moves meanwhile, and
+reading a log's file ahead.
 """
 
 import json

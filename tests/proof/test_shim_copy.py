@@ -34,12 +34,13 @@ def play(stage, request):
         if not answered_in_time:
             # A refused splice leaves the inbox as a late answer would, and needs no race.
             lab.host.verb("failAppend", session=name, types=["agent/inbox/"])
+        tap.begin_scene()
         chat = lab.chat(rows, name)
-        tap.until(name, "opened")
+        tap.until("opened")
         scene(chat)
         rows, moments = chat.events(), [m for m in lab.host.verb("moments") if m["session"] == name]
         lab.host.close(name)
-        copy = Understudy(tap.until(name, "close"), [False] * good + [True] * bad)
+        copy = Understudy(tap.until("close"), [False] * good + [True] * bad)
         reenact(copy, rows, moments, answered_in_time=answered_in_time)
         assert not copy.throws
         return rows, copy
