@@ -10,11 +10,12 @@ from dsh_ebb.domain.conversation.edits import Edit
 from dsh_ebb.domain.conversation.events import Event, Recorded, Reopened
 from dsh_ebb.domain.shake.lifecycle import Shakes
 from dsh_ebb.domain.state import AGGREGATES, RECORDS
+from dsh_ebb.infra.dsh.from_rows import RecordLogged, RowReader
 from dsh_ebb.infra.dsh.guard import check_batch
+from dsh_ebb.infra.dsh.originals.bookkeeping import Bookkeeping
 from dsh_ebb.infra.dsh.originals.dsh_shake import DshShakeUpcaster
-from dsh_ebb.infra.dsh.reading import Bookkeeping, RecordLogged, RowReader
 from dsh_ebb.infra.dsh.rows import Header
-from dsh_ebb.infra.dsh.writing import Write, writes_for
+from dsh_ebb.infra.dsh.to_rows import Write, writes_for
 from dsh_ebb.infra.store import RecordStore
 from dsh_ebb.projections.audit import AuditProjection
 from dsh_ebb.projections.session import SessionProjection

@@ -54,7 +54,7 @@ class AuditProjection:
             if removal.kind is Kind.SHAKE and index >= 0 and _was_open(recorded[index], removal.seq):
                 _add(recorded[index], removal)
             elif passes and passes[-1].kind is removal.kind and passes[-1].ended_seq == removal.seq - 2:
-                # Replacements of one kind that follow each other, each after its count, are one pass.
+                # Consecutive replacements of one kind form one operation. A token count precedes each.
                 _add(passes[-1], removal)
                 passes[-1].ended_seq, passes[-1].ended_ms = removal.seq, removal.time_ms
             else:
@@ -71,7 +71,7 @@ class AuditProjection:
             kind, actor = (Kind.SHAKE, Actor.OTHER) if node.is_placeholder else (Kind.PRUNE, Actor.HOST)
         removal = AuditEntry(f"{kind}-{time}-{seq}", kind, actor, Status.COMPLETED, seq, time, seq, time)
         removal.messages = len(node.absorbed)
-        # Without a count before it, DSH's own gauge sees no saving either.
+        # DSH counts a saving only if a token count was logged just before the replacement.
         if self._counted and self._counted.seq == seq - 1:
             removal.tokens_freed = self._counted.tokens - node.tokens
         for tool in filter(None, (old.tool for old in node.absorbed)):

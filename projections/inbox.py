@@ -32,7 +32,7 @@ def end_turn(inbox: Inbox, ending: Ending) -> None:
         prompts = (message for message in inbox.claimed.values() if message.is_prompt)
         inbox.stranded |= {prompt.id: prompt for prompt in prompts if prompt.id not in inbox.superseded}
     elif ending is Ending.REFUSED and inbox.claimed:
-        # A stranded prompt may be why DSH refused the step's input, and it must not fail every later turn.
+        # Drop the recovered prompts, since one may have caused the refusal and would fail every turn.
         inbox.stranded.clear()
     inbox.claimed.clear()
 

@@ -6,7 +6,7 @@ from dsh_ebb.domain.pressure.context_map import context_map
 from dsh_ebb.domain.shake.lifecycle import NonePendingError
 from dsh_ebb.domain.shake.plans import Mode
 from dsh_ebb.engine.protocol import Command, Reply
-from dsh_ebb.infra.dsh.writing import record_row
+from dsh_ebb.infra.dsh.to_rows import record_row
 from dsh_ebb.services import shakes
 from dsh_ebb.services.session import OpenSession
 from dsh_ebb.views import shakes as views

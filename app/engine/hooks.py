@@ -5,7 +5,7 @@ from typing import assert_never
 from dsh_ebb.domain.pressure.context_map import context_map
 from dsh_ebb.domain.pressure.reminders import Quiet
 from dsh_ebb.engine.protocol import Reply
-from dsh_ebb.infra.dsh.writing import notice
+from dsh_ebb.infra.dsh.to_rows import notice
 from dsh_ebb.services import steps
 from dsh_ebb.services.session import OpenSession
 from dsh_ebb.views import notices

@@ -3,12 +3,12 @@
 import json
 
 from dsh_ebb.domain.base.frozen import Json
-from dsh_ebb.domain.conversation.frames import PLACEHOLDER_START
+from dsh_ebb.domain.conversation.markers import PLACEHOLDER_START
 from dsh_ebb.domain.settings import setting_schemas
 from dsh_ebb.engine.arguments import TOOLS, Tool
 from dsh_ebb.engine.protocol import LOUD_TYPES, PROTOCOL_VERSION, QUIET_OPS
 from dsh_ebb.infra.dsh.bundle import ENGINE_ARGUMENTS
-from dsh_ebb.infra.dsh.reading import READ_TYPES
+from dsh_ebb.infra.dsh.from_rows import READ_TYPES
 from dsh_ebb.infra.dsh.rows import NOTICE_ID_PREFIX, RECORD_PREFIX, Usage
 from dsh_ebb.views.card import build_card
 from dsh_ebb.views.config_faults import allowed_values

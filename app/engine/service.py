@@ -15,7 +15,7 @@ from dsh_ebb.engine.settings_check import check_settings
 from dsh_ebb.engine.tools import run_tool
 from dsh_ebb.infra.diagnostics import describe_bug
 from dsh_ebb.infra.dsh.logfile import LogFile
-from dsh_ebb.infra.dsh.writing import Write
+from dsh_ebb.infra.dsh.to_rows import Write
 from dsh_ebb.infra.read_ahead import ReadAhead
 from dsh_ebb.infra.replay import MissingEventError, Replay
 from dsh_ebb.infra.validation import describe_faults

@@ -14,7 +14,7 @@ from dsh_ebb.domain.settings.config import Config, Finding
 from dsh_ebb.domain.state import SessionState
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.dsh.rows import LOG_FORMAT
-from dsh_ebb.infra.dsh.writing import Write
+from dsh_ebb.infra.dsh.to_rows import Write
 from dsh_ebb.infra.replay import Replay
 
 

@@ -12,12 +12,12 @@ from dsh_ebb.domain.conversation.refs import ANY_REF, checksum_of
 from dsh_ebb.domain.conversation.regions import intact
 from dsh_ebb.domain.recall.reading import find
 from dsh_ebb.domain.shake.lifecycle import Scheduled
+from dsh_ebb.infra.dsh.from_rows import RecordLogged
 from dsh_ebb.infra.dsh.home import Home, NoHomeError
 from dsh_ebb.infra.dsh.inspection import Finding, FindingKind, inspect
 from dsh_ebb.infra.dsh.logfile import DamagedLogError, LogFile, LogFileError
-from dsh_ebb.infra.dsh.reading import RecordLogged
 from dsh_ebb.infra.dsh.rows import ID_PREFIX, Header
-from dsh_ebb.infra.dsh.writing import stand_in_id
+from dsh_ebb.infra.dsh.to_rows import stand_in_id
 from dsh_ebb.infra.replay import Replay
 
 

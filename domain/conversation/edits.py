@@ -1,4 +1,4 @@
-"""The changes that a decision can ask for. `infra.dsh.writing` turns them into DSH's rows."""
+"""The changes that a decision can ask for. `infra.dsh.to_rows` turns them into DSH's rows."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What can happen in a session, in our own terms. `infra.dsh.reading` makes these from DSH's rows."""
+"""What can happen in a session, in our own terms. `infra.dsh.from_rows` makes these from DSH's rows."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

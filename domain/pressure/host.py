@@ -81,5 +81,5 @@ class HostFacts(Reported):
 
     @property
     def may_wake(self) -> bool:
-        """Not where the last answer is a result that someone waits for: a woken turn would replace it."""
+        """False if someone waits for the last answer, which an extra turn would replace."""
         return not (self.is_subagent or self.is_side or self.is_scripted)

@@ -23,7 +23,7 @@ def plan_relief(surface: Surface, settings: Settings, gauge: Gauge) -> Plan | No
     unseen = list(accumulate(node.tokens for node in surface.unseen))
     relief = keeping(max(unseen, default=0))
     if unseen and (left := gauge.used - relief.freed) > budget:
-        # The request cannot hold all that the model has yet to see. It keeps the newest that leave room.
+        # The results that the model has not seen do not all fit, so keep the newest of them.
         room = unseen[-1] - (left - (gauge.line or budget))
         relief = keeping(max((tokens for tokens in unseen if tokens <= room), default=0))
     return relief if relief.cuts and relief.freed * 5 >= gauge.used else None

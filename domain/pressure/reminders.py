@@ -29,7 +29,7 @@ class Reminders:
     inbox: Inbox
 
     def before_step(self, message_id: str) -> Due:
-        """The line cannot wait. An agent that is never woken hears the other reasons at its first step."""
+        """At the line, remind at once. An agent that is never woken gets other reminders as a turn starts."""
         outlook = self.outlook
         is_its_only_chance = not outlook.facts.may_wake and outlook.step == 1
         if self._may_remind and (is_its_only_chance or (self._crossed_line and outlook.offers.open_tiers)):
@@ -50,7 +50,7 @@ class Reminders:
         return self._due(message_id, wake=True)
 
     def quiet(self) -> Quiet | None:
-        """Usage rises by what the provider reports and by what is appended. Each gets half the room."""
+        """Reported usage and appended text may each cover half the distance to the next reminder."""
         latches, gauge = self.latches, self.outlook.gauge
         is_unsettled = latches.on_its_way or latches.awaiting_answer or latches.baseline is None
         if is_unsettled or gauge.line is None or self._unreported_quotas:

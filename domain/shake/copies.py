@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from dsh_ebb.domain.conversation.calls import OUR_TOOLS, arguments_of
-from dsh_ebb.domain.conversation.frames import PLACEHOLDER, PLACEHOLDER_START
+from dsh_ebb.domain.conversation.markers import PLACEHOLDER, PLACEHOLDER_START
 from dsh_ebb.domain.conversation.nodes import Part
 from dsh_ebb.domain.conversation.surface import Surface
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from dsh_ebb.domain.conversation.calls import SHAKE_READ, describe_call, describe_ending
 from dsh_ebb.domain.conversation.edits import RewriteResult
-from dsh_ebb.domain.conversation.frames import as_history, placeholder
+from dsh_ebb.domain.conversation.markers import as_history, placeholder
 from dsh_ebb.domain.conversation.nodes import Node, Origin, Part, PartKind, Role
 from dsh_ebb.domain.conversation.regions import Region, intact
 from dsh_ebb.domain.conversation.surface import Surface

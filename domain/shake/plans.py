@@ -7,7 +7,7 @@ from typing import Self
 
 from dsh_ebb.domain.base.frozen import Frozen
 from dsh_ebb.domain.conversation.edits import ReplaceSpan, RewriteResult
-from dsh_ebb.domain.conversation.frames import as_history
+from dsh_ebb.domain.conversation.markers import as_history
 from dsh_ebb.domain.conversation.nodes import Node, Origin, total_tokens
 from dsh_ebb.domain.conversation.regions import Region
 from dsh_ebb.domain.conversation.tokens import message_tokens

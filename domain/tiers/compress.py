@@ -8,7 +8,7 @@ from typing import Literal
 from dsh_ebb.domain.base.text import one_line, well_formed
 from dsh_ebb.domain.conversation.calls import COMPRESS
 from dsh_ebb.domain.conversation.edits import ReplaceSpan
-from dsh_ebb.domain.conversation.frames import as_history, read_hint
+from dsh_ebb.domain.conversation.markers import as_history, read_hint
 from dsh_ebb.domain.conversation.nodes import (
     Node,
     Origin,
@@ -90,7 +90,7 @@ def running_tools(surface: Surface) -> list[str]:
 
 
 def fold_of(call: Node, receipt: str) -> ReplaceSpan:
-    """The note that replaces a call and the reminder that it answered. The span lacks the logged receipt."""
+    """The note that replaces a call and the reminder that it answered. The caller adds the receipt."""
     body = "\n".join(filter(None, [call.words, "The assistant called compress. The receipt:", receipt]))
     span = [call.before, call] if call.before and call.before.origin is Origin.NOTICE else [call]
     return ReplaceSpan(span, as_history(body, read_hint(ref_of(digest_of_step(call)))), Origin.CALL_NOTE)

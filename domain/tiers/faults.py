@@ -29,7 +29,7 @@ class BadEnd:
 
 @dataclass(frozen=True)
 class BadLength:
-    """The text is blank if its size is 0."""
+    """A text is too long, or blank. A blank one has size 0."""
 
     tier: int
     text: Literal["title", "summary"]

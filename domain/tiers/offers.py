@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import accumulate, dropwhile, islice, takewhile
 
 from dsh_ebb.domain.conversation.calls import coverage_of
-from dsh_ebb.domain.conversation.frames import as_history, defuse, read_hint
+from dsh_ebb.domain.conversation.markers import as_history, defuse, read_hint
 from dsh_ebb.domain.conversation.nodes import Coverage, Node, digest_of_span, lasting
 from dsh_ebb.domain.conversation.refs import ref_of
 from dsh_ebb.domain.conversation.surface import Surface, onward
@@ -94,7 +94,7 @@ class Offers:
 
 
 def anchor_of(tier: int, end: int) -> str:
-    """An end as the map spells it, and as `compress` takes it in `to`."""
+    """The value of `to` that stands for this end."""
     return f"T{end}" if tier == 0 else "all" if tier == 3 else str(end)
 
 

@@ -18,7 +18,7 @@ from dsh_ebb.domain.conversation.events import (
 )
 from dsh_ebb.domain.conversation.nodes import Origin, Role, total_tokens
 from dsh_ebb.domain.conversation.surface import Position, Surface
-from dsh_ebb.infra.dsh.reading import RecordLogged, RowReader
+from dsh_ebb.infra.dsh.from_rows import RecordLogged, RowReader
 from dsh_ebb.infra.dsh.rows import Header
 from dsh_ebb.infra.dsh.rules import unpairing, violation
 

@@ -7,8 +7,9 @@ from dsh_ebb.domain.base.frozen import Frozen, Json
 from dsh_ebb.domain.base.text import one_line
 from dsh_ebb.domain.conversation.events import Event
 from dsh_ebb.domain.state import SessionState
+from dsh_ebb.infra.dsh.from_rows import RowReader
 from dsh_ebb.infra.dsh.logfile import LogFile
-from dsh_ebb.infra.dsh.reading import Bookkeeping, RowReader
+from dsh_ebb.infra.dsh.originals.bookkeeping import Bookkeeping
 from dsh_ebb.infra.dsh.reopening.envelope import UNLESS_NEWER, Envelope, HeaderRow
 from dsh_ebb.infra.dsh.reopening.reader import Reader, oddity
 from dsh_ebb.infra.dsh.rules import unpairing, violation

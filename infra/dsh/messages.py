@@ -9,7 +9,7 @@ from dsh_ebb.domain.audit import Actor
 from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.base.text import encode, one_line, stringify
 from dsh_ebb.domain.conversation.events import MessagesReplaced
-from dsh_ebb.domain.conversation.frames import PLACEHOLDER
+from dsh_ebb.domain.conversation.markers import PLACEHOLDER
 from dsh_ebb.domain.conversation.nodes import Attachment, Heading, Node, Origin, Part, PartKind, Role
 from dsh_ebb.domain.conversation.regions import Region
 from dsh_ebb.domain.conversation.tokens import FRAMING, text_tokens, tokens_of_length, utf16_length

@@ -12,7 +12,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from dsh_ebb.domain.conversation.calls import describe_call
-from dsh_ebb.domain.conversation.frames import OPENING
+from dsh_ebb.domain.conversation.markers import OPENING
 from dsh_ebb.domain.conversation.nodes import Part
 from dsh_ebb.domain.settings import Settings
 from dsh_ebb.engine.service import Engine

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from dsh_ebb.domain.conversation.frames import OPENING
+from dsh_ebb.domain.conversation.markers import OPENING
 from dsh_ebb.domain.settings import setting_schemas
 from dsh_ebb.domain.shake.lifecycle import TRANSITIONS
 from dsh_ebb.domain.state import RECORDS

@@ -7,7 +7,7 @@ from dsh_ebb.domain.conversation.edits import AppendNotice, ReplaceSpan, Rewrite
 from dsh_ebb.domain.conversation.nodes import Origin
 from dsh_ebb.infra.dsh.guard import check_batch
 from dsh_ebb.infra.dsh.rows import Header
-from dsh_ebb.infra.dsh.writing import writes_for
+from dsh_ebb.infra.dsh.to_rows import writes_for
 from dsh_ebb.infra.replay import Replay
 from tests.support.script import ROUTE, Script, Use, text
 

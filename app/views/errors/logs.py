@@ -1,7 +1,7 @@
 """Why a log, or a line of it, cannot be read. No sentence quotes the log."""
 
+from dsh_ebb.infra.dsh.from_rows import MalformedEventError
 from dsh_ebb.infra.dsh.logfile import MAX_LOG_BYTES, MAX_LOG_LINES, BadLogError, LogFault, LogFileError
-from dsh_ebb.infra.dsh.reading import MalformedEventError
 from dsh_ebb.infra.dsh.rows import LOG_FORMAT
 from dsh_ebb.infra.jsonlines import MAX_LINE_BYTES, MAX_NESTING, LineError, LineFault
 from dsh_ebb.infra.replay import MissingEventError

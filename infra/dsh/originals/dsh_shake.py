@@ -27,7 +27,7 @@ from dsh_ebb.domain.shake.lifecycle import (
 )
 from dsh_ebb.domain.shake.plans import Mode, Policy
 from dsh_ebb.domain.state import SessionState
-from dsh_ebb.infra.dsh.reading import Bookkeeping
+from dsh_ebb.infra.dsh.originals.bookkeeping import Bookkeeping
 from dsh_ebb.infra.store import RecordStore
 
 

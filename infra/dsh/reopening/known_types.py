@@ -1,6 +1,6 @@
 """The event types that DSH knows. Any other must be marked ignorable."""
 
-from dsh_ebb.infra.dsh.reading import READ_TYPES
+from dsh_ebb.infra.dsh.from_rows import READ_TYPES
 
 _ADDED_AFTER_0_2_1 = ("agent/retry", "subagent-name/bound", "team/mode")
 

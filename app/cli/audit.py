@@ -15,7 +15,7 @@ from dsh_ebb.cli.output import complain, show, show_json
 from dsh_ebb.domain.audit import Actor, Kind, Status
 from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.infra.times import epoch_ms
-from dsh_ebb.views.terminal import history as view
+from dsh_ebb.views.terminal import audit as view
 
 
 class Format(StrEnum):

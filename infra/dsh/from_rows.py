@@ -16,6 +16,7 @@ from dsh_ebb.domain.conversation.events import Ending, Event, MessageAppended, M
 from dsh_ebb.domain.conversation.nodes import Node, Origin, Role
 from dsh_ebb.infra.dsh import messages, rows
 from dsh_ebb.infra.dsh.originals import ebbing_context
+from dsh_ebb.infra.dsh.originals.bookkeeping import Bookkeeping
 from dsh_ebb.infra.dsh.rows import Envelope, Header, MessageRow, Row
 from dsh_ebb.infra.validation import describe_faults
 
@@ -40,14 +41,6 @@ class RecordLogged(Event):
 
     name: str
     fields: object
-
-
-@dataclass(slots=True)
-class Bookkeeping(Event):
-    """A message in which dsh-shake keeps its state, for its upcaster to read."""
-
-    message: MessageAppended | MessagesReplaced
-    source: Json
 
 
 class RowReader:
