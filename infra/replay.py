@@ -74,3 +74,7 @@ class Replay:
     @property
     def operations(self) -> list[AuditEntry]:
         return self._audit.entries(self.shakes, self.header.id, self.header.cwd)
+
+    @property
+    def operation_by_replacement(self) -> dict[int, AuditEntry]:
+        return self._audit.by_replacement(self.shakes)

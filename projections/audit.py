@@ -24,6 +24,7 @@ class AuditProjection:
     def __init__(self) -> None:
         self._removals: list[AuditEntry] = []
         self._summaries: list[AuditEntry] = []
+        self._summary_by_replacement: dict[int, AuditEntry] = {}
         self._counted: SpanCounted | None = None
         self._forked_at = -1
 
@@ -46,23 +47,37 @@ class AuditProjection:
                 self._forked_at = event.seq if event.is_fork else self._forked_at
 
     def entries(self, shakes: Shakes, session: str, workspace: str | None) -> list[AuditEntry]:
-        """Oldest first. A shake's figures come from the replacements that were logged while it was open."""
+        """Oldest first."""
+        operations, _ = self._grouped(shakes)
+        return [
+            replace(entry, session=session, workspace=workspace, inherited=entry.seq < self._forked_at)
+            for entry in sorted(operations, key=lambda entry: entry.seq)
+        ]
+
+    def by_replacement(self, shakes: Shakes) -> dict[int, AuditEntry]:
+        """The operation that each replacement belongs to, by the replacement's seq."""
+        _, owners = self._grouped(shakes)
+        return owners
+
+    def _grouped(self, shakes: Shakes) -> tuple[list[AuditEntry], dict[int, AuditEntry]]:
+        """A shake's figures come from the replacements that were logged while it was open."""
+        owners = dict(self._summary_by_replacement)
         recorded = [_entry_of(shake) for shake in shakes.all]
         starts, passes = [shake.seq for shake in recorded], list[AuditEntry]()
         for removal in self._removals:
             index = bisect_right(starts, removal.seq) - 1
             if removal.kind is Kind.SHAKE and index >= 0 and _was_open(recorded[index], removal.seq):
                 _add(recorded[index], removal)
+                owners[removal.seq] = recorded[index]
             elif passes and passes[-1].kind is removal.kind and passes[-1].ended_seq == removal.seq - 2:
                 # Consecutive replacements of one kind form one operation. A token count precedes each.
                 _add(passes[-1], removal)
                 passes[-1].ended_seq, passes[-1].ended_ms = removal.seq, removal.time_ms
+                owners[removal.seq] = passes[-1]
             else:
                 passes.append(replace(removal, tools=dict(removal.tools)))
-        return [
-            replace(entry, session=session, workspace=workspace, inherited=entry.seq < self._forked_at)
-            for entry in sorted([*recorded, *passes, *self._summaries], key=lambda entry: entry.seq)
-        ]
+                owners[removal.seq] = passes[-1]
+        return [*recorded, *passes, *self._summaries], owners
 
     def _replacement(self, event: MessagesReplaced) -> None:
         node, seq, time = event.node, event.seq, event.time
@@ -80,6 +95,7 @@ class AuditProjection:
         if summary and summary.id == event.summary_id:
             # Only the replacement counts: a transaction can end in an error and still have landed.
             _add(summary, removal)
+            self._summary_by_replacement[seq] = summary
             summary.status = Status.COMPLETED
             if node.heading and not node.heading.foreign:
                 summary.reason = f"L{node.heading.tier}"

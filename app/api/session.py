@@ -14,6 +14,8 @@ from dsh_ebb.domain.shake.preview import Preview
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.dsh.rows import Header
 from dsh_ebb.services import recall, shakes
+from dsh_ebb.services.contents import Context, context
+from dsh_ebb.services.removals import Removed, removed
 from dsh_ebb.services.session import OpenSession
 from dsh_ebb.services.verification import Verification, verify_log
 
@@ -86,6 +88,14 @@ class Session:
     @explained()
     def map(self) -> ContextMap:
         return context_map(self._session.next_step())
+
+    def show(self) -> Context:
+        """The messages that the model receives, in order and in full."""
+        return context(self._session)
+
+    def removed(self) -> Removed:
+        """Each original text that has left the context, with its ref and the operation that took it."""
+        return removed(self._session)
 
     @explained()
     def preview(self, *, deep: bool = False) -> Preview:

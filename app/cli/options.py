@@ -15,4 +15,7 @@ HomeOption = Annotated[
     Path | None, typer.Option("--home", help="DSH's home folder.", show_default="$DSH_HOME or ~/.dsh")
 ]
 ProfileOption = Annotated[str, typer.Option("--profile", help="The DSH profile, such as web or sdk.")]
+AtOption = Annotated[
+    int | None, typer.Option("--at", metavar="SEQ", min=0, help="As it was after this event.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]

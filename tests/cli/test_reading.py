@@ -107,6 +107,8 @@ def test_no_control_sequence_reaches_a_terminal(chat, encoding):
         ["read", log, chat.ref],
         ["search", log, "端口"],
         ["map", log],
+        ["show", log],
+        ["removed", log],
         ["preview", log, "--deep"],
     ):
         screen, terminal = os.openpty()

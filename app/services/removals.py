@@ -1,0 +1,135 @@
+"""What has left the context: each original text once, with the operation that took it."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+
+from dsh_ebb.domain.audit import Actor, AuditEntry, Kind
+from dsh_ebb.domain.base.frozen import Frozen
+from dsh_ebb.domain.base.text import one_line
+from dsh_ebb.domain.conversation.nodes import STAND_INS, Attachment, Node, Part, PartKind
+from dsh_ebb.domain.conversation.surface import Surface
+from dsh_ebb.services.contents import attached, kind_of, source_of
+from dsh_ebb.services.session import OpenSession
+
+_OPENING = 60
+
+
+class Operation(Frozen):
+    """The fields are those of its entry in the audit."""
+
+    id: str
+    kind: Kind
+    actor: Actor
+    seq: int
+    time_ms: int
+
+
+class RemovedItem(Frozen):
+    ref: str | None
+    """None for what cannot be read back, such as an image."""
+    seq: int
+    """Of the message that first held it."""
+    turn: int
+    kind: str
+    """`reasoning`, `tool-call`, the kind of an attachment, or else the kind of its message."""
+    source: str
+    tokens: int
+    length: int | None = None
+    """In code points, if it is text."""
+    opening: str = ""
+    """Its first words, unless it is a call or a result."""
+    still_quoted: bool = False
+    """The excerpt that took its place is in the context, and holds all of it."""
+    operation: Operation | None
+    """None where DSH rewrote a system message, which the audit does not count as an operation."""
+
+
+class Removed(Frozen):
+    session: str
+    items: list[RemovedItem]
+    """In the order of the conversation."""
+
+    @property
+    def tokens(self) -> int:
+        return sum(item.tokens for item in self.items)
+
+
+@dataclass(frozen=True, slots=True)
+class _Departure:
+    content: Part | Attachment
+    original: Node
+    replacement: Node
+
+
+def removed(session: OpenSession) -> Removed:
+    replay = session.replay
+    operations = {seq: _operation(entry) for seq, entry in replay.operation_by_replacement.items()}
+    departures = sorted(_departures(session.state.surface), key=_reading_order)
+    items = [_item(departure, operations.get(departure.replacement.seq)) for departure in departures]
+    return Removed(session=replay.header.id, items=items)
+
+
+def _departures(surface: Surface) -> Iterable[_Departure]:
+    """A rewritten result may keep some of its content, which then leaves with a later replacement."""
+    gone: dict[Hashable, _Departure] = {}
+    for replacement in (node for node in surface.logged.values() if node.absorbed):
+        for old in replacement.absorbed:
+            if old.origin not in STAND_INS:
+                for key, content in _content_of(old.original).items():
+                    gone.setdefault(key, _Departure(content, old.original, replacement))
+        for key in _content_of(replacement):
+            gone.pop(key, None)
+    return gone.values()
+
+
+def _content_of(node: Node) -> dict[Hashable, Part | Attachment]:
+    """Each piece under a key that it keeps when a rewritten result carries it over."""
+    content: dict[Hashable, Part | Attachment] = {part.ref: part for part in node.parts if part.length}
+    content.update(((node.message_id, n), attachment) for n, attachment in enumerate(node.attachments))
+    return content
+
+
+def _reading_order(departure: _Departure) -> tuple[int, int, int]:
+    """A summary follows the messages that it covered."""
+    node = departure.original
+    return node.coverage.last_seq if node.coverage else node.seq, node.seq, departure.content.block
+
+
+def _operation(entry: AuditEntry) -> Operation:
+    return Operation(id=entry.id, kind=entry.kind, actor=entry.actor, seq=entry.seq, time_ms=entry.time_ms)
+
+
+def _item(departure: _Departure, operation: Operation | None) -> RemovedItem:
+    content, node = departure.content, departure.original
+    if isinstance(content, Attachment):
+        named = attached(content)
+        return RemovedItem(
+            ref=None,
+            seq=node.seq,
+            turn=node.turn,
+            kind=named.kind,
+            source=named.name,
+            tokens=content.tokens,
+            operation=operation,
+        )
+    return RemovedItem(
+        ref=content.ref,
+        seq=node.seq,
+        turn=node.turn,
+        kind=(kind_of(node) if content.kind is PartKind.TEXT else content.kind).value,
+        source=source_of(node, content),
+        tokens=content.tokens,
+        length=content.length,
+        opening="" if content.tool or node.call else _opening(node, content),
+        still_quoted=not node.call and _is_quoted(content, departure.replacement),
+        operation=operation,
+    )
+
+
+def _opening(node: Node, part: Part) -> str:
+    return one_line(node.heading.title if node.heading else part.text, _OPENING)
+
+
+def _is_quoted(part: Part, replacement: Node) -> bool:
+    is_in_sight = replacement.on_surface and replacement.origin in STAND_INS
+    return is_in_sight and part.kind is PartKind.TEXT and any(part.data in p.data for p in replacement.parts)
