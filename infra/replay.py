@@ -6,6 +6,7 @@ from typing import Any
 
 from dsh_ebb.domain.audit import AuditEntry
 from dsh_ebb.domain.base.errors import UnreadableLogError
+from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.conversation.edits import Edit
 from dsh_ebb.domain.conversation.events import Event, Recorded, Reopened
 from dsh_ebb.domain.shake.lifecycle import Shakes
@@ -38,6 +39,16 @@ class Replay:
         self.upcaster = DshShakeUpcaster(self.store, self.state)
         self.feed(rows)
 
+    @classmethod
+    def skim(cls, rows: Iterable[Json], header: Header) -> tuple[list[AuditEntry], int]:
+        """Only the operations, and how many rows there were. This builds no surface, so it is far cheaper."""
+        replay, count = cls(header=header), 0
+        for row in rows:
+            count += 1
+            if event := replay.reader.skim(row):
+                replay._add_to_history(event)
+        return replay.operations, count
+
     def feed(self, rows: Iterable[Any]) -> None:
         for row in rows:
             self.apply(self.reader.read(row))
@@ -45,6 +56,10 @@ class Replay:
     def apply(self, event: Event) -> None:
         if event.seq != (expected := self.state.position.next_seq):
             raise MissingEventError(expected)
+        self._session.apply(self._add_to_history(event))
+
+    def _add_to_history(self, event: Event) -> Event:
+        """Show the event to the store and the audit. Returns it as the projections take it."""
         match event:
             case RecordLogged():
                 record = self.store.observe(event.name, event.seq, event.time, event.fields)
@@ -54,8 +69,8 @@ class Replay:
             case Bookkeeping():
                 self.upcaster.follow(event)
                 event = event.message
-        self._session.apply(event)
         self._audit.apply(event)
+        return event
 
     def writes(self, edits: Sequence[Edit]) -> list[Write]:
         """The rows to append. Raises `IllegalWriteError` unless DSH would reopen the log after each."""

@@ -29,7 +29,7 @@ class AuditProjection:
         self._forked_at = -1
 
     def apply(self, event: Event) -> None:
-        """A replacement must already have taken its place on the surface."""
+        """It needs no surface, so the events that it has no case for may be left out."""
         match event:
             case MessagesReplaced() if event.node.role is not Role.SYSTEM:
                 self._replacement(event)
@@ -85,11 +85,13 @@ class AuditProjection:
         if node.role is Role.TOOL:
             kind, actor = (Kind.SHAKE, Actor.OTHER) if node.is_placeholder else (Kind.PRUNE, Actor.HOST)
         removal = AuditEntry(f"{kind}-{time}-{seq}", kind, actor, Status.COMPLETED, seq, time, seq, time)
-        removal.messages = len(node.absorbed)
+        covered = list(event.cited)
         # DSH counts a saving only if a token count was logged just before the replacement.
         if self._counted and self._counted.seq == seq - 1:
             removal.tokens_freed = self._counted.tokens - node.tokens
-        for tool in filter(None, (old.tool for old in node.absorbed)):
+            covered = self._counted.seqs
+        removal.messages = len(covered)
+        for tool in filter(None, map(event.cited.get, covered)):
             removal.tools[tool] = removal.tools.get(tool, 0) + 1
         summary = self._summaries[-1] if self._summaries else None
         if summary and summary.id == event.summary_id:

@@ -68,15 +68,14 @@ def matcher(
 ) -> Matcher:
     first = -math.inf if since is None else epoch_ms(since)
     last = math.inf if until is None else epoch_ms(until, end_of_day=True)
-    kinds, actors = _chosen(Kind, kind), _chosen(Actor, actor)
-    phases = statuses_named(status)
+    kinds, actors, statuses = _chosen(Kind, kind), _chosen(Actor, actor), _statuses(status)
     is_inside = _inside(workspace)
 
     def matches(entry: AuditEntry) -> bool:
         return (
             entry.kind in kinds
             and entry.actor in actors
-            and entry.status in phases
+            and entry.status in statuses
             and first <= entry.time_ms <= last
             and is_inside(entry.workspace)
         )
@@ -118,17 +117,15 @@ def _read_home(
 
 def _read(log: Path) -> Reading:
     # Late: an audit that finds nothing new needs no parser.
-    from dsh_ebb.domain.settings import Settings
     from dsh_ebb.infra.dsh.logfile import LogFile
-    from dsh_ebb.services.session import OpenSession
+    from dsh_ebb.infra.replay import Replay
 
-    stamp, replay = stamp_of(log), OpenSession.stored(LogFile(log), Settings()).replay
-    reading = Reading(log, stamp, replay.operations, replay.state.position.next_seq)
-    replay.release()
-    return reading
+    stamp, file = stamp_of(log), LogFile(log)
+    with file.naming_errors():
+        return Reading(log, stamp, *Replay.skim(file.rows(), file.header))
 
 
-def statuses_named(words: str | Iterable[str]) -> set[Status]:
+def _statuses(words: str | Iterable[str]) -> set[Status]:
     """`pending` stands for both of the open statuses."""
     words = [words] if isinstance(words, str) else words
     return _chosen(

@@ -1,7 +1,7 @@
 """What can happen in a session, in our own terms. `infra.dsh.from_rows` makes these from DSH's rows."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import Enum, auto
 
 from dsh_ebb.domain.audit import Actor
@@ -45,6 +45,8 @@ class MessagesReplaced(Event):
     first_seq: int
     last_seq: int
     """Both ends are included. They are places on the surface, so the first may be the higher number."""
+    cited: Mapping[int, str] = field(default_factory=dict)
+    """The seqs of the messages that it names as its sources, each with its tool if it is a result."""
     actor: Actor = Actor.OTHER
     summary_id: str | None = None
     regions: Sequence[Region] = ()

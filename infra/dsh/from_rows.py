@@ -15,11 +15,13 @@ from dsh_ebb.domain.conversation.calls import tool_use
 from dsh_ebb.domain.conversation.events import Ending, Event, MessageAppended, MessagesReplaced
 from dsh_ebb.domain.conversation.nodes import Node, Origin, Role
 from dsh_ebb.infra.dsh import messages, rows
+from dsh_ebb.infra.dsh.citations import Citations
 from dsh_ebb.infra.dsh.originals import ebbing_context
 from dsh_ebb.infra.dsh.originals.bookkeeping import Bookkeeping
 from dsh_ebb.infra.dsh.rows import Envelope, Header, MessageRow, Row
 from dsh_ebb.infra.validation import describe_faults
 
+_REMOVAL_TYPES = "compaction/", "session/end-seed", rows.RECORD_PREFIX
 _ENDINGS = {
     "completed": Ending.COMPLETED,
     "interrupted": Ending.CRASHED,
@@ -50,6 +52,14 @@ class RowReader:
         self._takes_orders_from_agents = header.origin is not None
         self._has_prompt = False
         self._notice_ids: set[str] = set()
+        self._citations = Citations()
+
+    def skim(self, row: Json) -> Event | None:
+        """Read a row only if it bears on what was removed, and by whom."""
+        if _bears_on_removals(row):
+            return self.read(row)
+        self._citations.note(row)
+        return None
 
     def read(self, row: Any) -> Event:
         kind = str(row.get("type")) if isinstance(row, dict) else ""
@@ -62,6 +72,7 @@ class RowReader:
         seq, time = checked["seq"], checked.get("time", 0)
         if translate:
             return translate(seq, time, checked["data"])
+        self._citations.note(row)
         if kind in rows.MESSAGE_TYPES:
             return self._message(seq, time, checked)
         if kind.startswith(rows.RECORD_PREFIX):
@@ -80,7 +91,8 @@ class RowReader:
         if isinstance(operation, str):
             event = MessageAppended(seq, time, node, _usage(data.get("usage")))
         else:
-            event = MessagesReplaced(seq, time, node, operation["startSeq"], operation["endSeq"])
+            cited = self._citations.of(seq, row.get("sourceEventSeqs", []))
+            event = MessagesReplaced(seq, time, node, operation["startSeq"], operation["endSeq"], cited)
             messages.describe_replacement(event, message["source"])
         return (
             Bookkeeping(seq, time, event, message["source"]) if node.origin is Origin.BOOKKEEPING else event
@@ -97,6 +109,14 @@ class RowReader:
         )
         self._has_prompt |= origin is Origin.PROMPT
         return origin
+
+
+def _bears_on_removals(row: Json) -> bool:
+    kind, data = str(row.get("type")), row.get("data")
+    if kind.startswith(_REMOVAL_TYPES) or row.get("surfaceOp", "append") != "append":
+        return True
+    source = data.get("source") if kind == "user/message" and isinstance(data, dict) else None
+    return source is not None and messages.origin_of(source) is Origin.BOOKKEEPING
 
 
 def _usage(usage: rows.Usage | None) -> events.Usage | None:
