@@ -6,6 +6,7 @@ import typer
 
 from dsh_ebb.cli.options import HomeOption, JsonOption, ProfileOption
 from dsh_ebb.cli.output import show, show_json
+from dsh_ebb.infra.dsh.home import Home
 
 
 def install(
@@ -17,7 +18,6 @@ def install(
     ] = False,
 ) -> None:
     """Add the plugin to a DSH profile, or update it there."""
-    from dsh_ebb.infra.dsh.home import Home
     from dsh_ebb.setup.install import install
     from dsh_ebb.views.terminal.setup import installed_lines
 
@@ -26,7 +26,6 @@ def install(
 
 def uninstall(home: HomeOption = None, profile: ProfileOption = "web") -> None:
     """Remove the plugin and its settings from a DSH profile. Sessions stay as they are."""
-    from dsh_ebb.infra.dsh.home import Home
     from dsh_ebb.setup.install import uninstall
     from dsh_ebb.views.terminal.setup import uninstalled_lines
 
@@ -40,7 +39,6 @@ def doctor(
     as_json: JsonOption = False,
 ) -> None:
     """Check DSH, the profile, the engine and the settings, and say how to fix what is wrong."""
-    from dsh_ebb.infra.dsh.home import Home
     from dsh_ebb.setup.doctor import Status, diagnose
     from dsh_ebb.views.terminal.setup import advice
 

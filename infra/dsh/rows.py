@@ -40,7 +40,6 @@ class Header(Frozen):
     parent_session: str | None = None
     is_seeded: bool = False
     origin: str | None = None
-    delegation_depth: int = 0
 
     @property
     def is_subagent(self) -> bool:

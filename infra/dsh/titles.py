@@ -71,10 +71,7 @@ def _cached_title(home: Home, log: LogFile) -> str:
     try:
         record = json.loads(path.read_bytes())["record"]
         identity, title = record["identity"], record["rows"]["title"]["val"]
-        is_this_session = (identity["createdAt"], identity.get("cwd")) == (
-            log.header.created_at,
-            log.header.cwd,
-        )
+        owner = identity["createdAt"], identity.get("cwd")
     except (OSError, ValueError, LookupError, TypeError):
         return ""
-    return title if is_this_session and isinstance(title, str) else ""
+    return title if owner == (log.header.created_at, log.header.cwd) and isinstance(title, str) else ""
