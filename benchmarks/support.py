@@ -13,7 +13,13 @@ from tests.testbed import Host, HostError, ScriptedModel, generate
 from tests.testbed.host import ToolResult
 from tests.testbed.synthetic import dense
 
-QUERIES = {"a miss": "no such words anywhere", "a common word": "the", "two Chinese characters": "缓存"}
+QUERIES = {
+    "a miss": "nonesuch",
+    "a common word": "the",
+    "two Chinese characters": "缓存",
+    "ranked words": "why does the parse_config test fail after a timeout",
+    "ranked Chinese": "为什么缓存的测试失败了",
+}
 _UNITS = {"M": 1_000_000, "k": 1000}
 
 

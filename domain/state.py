@@ -6,6 +6,7 @@ from dsh_ebb.domain.conversation.inbox import Inbox
 from dsh_ebb.domain.conversation.surface import Position, Surface
 from dsh_ebb.domain.pressure.latches import REMINDER_RECORDS, Latches
 from dsh_ebb.domain.pressure.meter import Meter
+from dsh_ebb.domain.recall.catalog import Catalog
 from dsh_ebb.domain.recall.index import RecallIndex
 from dsh_ebb.domain.shake.lifecycle import SHAKE_RECORDS, Shakes
 from dsh_ebb.domain.tiers.layout import Layout
@@ -25,6 +26,10 @@ class SessionState:
     layout: Layout = field(default_factory=Layout)
     meter: Meter = field(default_factory=Meter)
     latches: Latches = field(default_factory=Latches)
+    catalog: Catalog = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.catalog = Catalog(self.recall, self.surface.workspace)
 
     @property
     def used(self) -> int:

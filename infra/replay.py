@@ -34,7 +34,7 @@ class Replay:
         self.header = header or Header()
         self.store = RecordStore(RECORDS, AGGREGATES)
         self.reader = RowReader(self.header)
-        self._session, self._audit = SessionProjection(), AuditProjection()
+        self._session, self._audit = SessionProjection(self.header.cwd or ""), AuditProjection()
         self.state = self._session.state
         self.upcaster = DshShakeUpcaster(self.store, self.state)
         self.feed(rows)

@@ -3,10 +3,15 @@
 from collections import defaultdict
 
 from dsh_ebb.domain.conversation.events import MessagesReplaced
-from dsh_ebb.domain.conversation.nodes import Origin, Role, digest_of_span, digest_of_step
+from dsh_ebb.domain.conversation.nodes import RELAYED, Node, Role, digest_of_span, digest_of_step, ref_of_call
 from dsh_ebb.domain.conversation.refs import ref_of
 from dsh_ebb.domain.conversation.regions import intact
-from dsh_ebb.domain.recall.index import Passage, RecallIndex, Span, Step
+from dsh_ebb.domain.recall.index import Call, Image, RecallIndex, Span, Step, Text
+
+
+def append(index: RecallIndex, node: Node) -> None:
+    if node.call:
+        index.results.append(node)
 
 
 def replace(index: RecallIndex, event: MessagesReplaced) -> None:
@@ -16,11 +21,13 @@ def replace(index: RecallIndex, event: MessagesReplaced) -> None:
     index.removed += event.node.absorbed
     for old in event.node.absorbed:
         for part in old.parts:
-            index.targets[part.ref] = part
-        if old.role is Role.ASSISTANT or old.origin is Origin.REPORT:
+            index.targets[part.ref] = Text(old, part, 0, part.length)
+        index.targets.update((old.ref_of_image(image), Image(old, image)) for image in old.images)
+        if old.role is Role.ASSISTANT or old.origin in RELAYED:
             index.targets[ref_of(digest_of_step(old))] = Step(old)
+        index.targets.update((ref_of_call(r), Call(r.call, r)) for r in old.results if r.call)
         if old.message_id in regions:
             for region, part in intact(regions[old.message_id], old):
-                index.targets[region.ref] = Passage(part, region.start, region.end)
+                index.targets[region.ref] = Text(old, part, region.start, region.end)
     if event.node.role is not Role.TOOL:
         index.targets[ref_of(digest_of_span(event.node.absorbed))] = Span(event.node.absorbed)

@@ -14,14 +14,15 @@ from dsh_ebb.domain.conversation.events import (
     TurnEnded,
     WindowAnnounced,
 )
+from dsh_ebb.domain.conversation.surface import Surface
 from dsh_ebb.domain.state import SessionState
 from dsh_ebb.projections import inbox, layout, pressure, recall
 from dsh_ebb.projections.surface import SurfaceProjection
 
 
 class SessionProjection:
-    def __init__(self) -> None:
-        self.state = SessionState()
+    def __init__(self, workspace: str) -> None:
+        self.state = SessionState(surface=Surface(workspace))
         self._surface = SurfaceProjection(self.state.surface)
 
     def apply(self, event: Event) -> None:  # noqa: C901 - one flat list of cases reads best here.
@@ -31,6 +32,7 @@ class SessionProjection:
                 self._surface.append(event.node, state.position.last_turn)
                 layout.append(state, event.node)
                 pressure.append(state, event)
+                recall.append(state.recall, event.node)
                 inbox.append(state.inbox, event.node)
             case MessagesReplaced():
                 self._surface.replace(event)

@@ -51,8 +51,9 @@ class SurfaceProjection:
         self._surface.place(node)
 
     def end_nested_call(self, event: NestedCallEnded) -> None:
-        if (pair := self._unanswered.get(event.root_call_id)) and event.use not in pair[1].nested:
-            pair[1].nested += (event.use,)
+        if pair := self._unanswered.get(event.root_call_id):
+            pair[1].nested = pair[1].nested or []
+            pair[1].nested.append(event.use)
 
     def offload_images(self, event: ImagesOffloaded) -> None:
         """A rewritten result must carry the mark over, or its images would return to the request."""

@@ -6,7 +6,9 @@ from dsh_ebb.api.failures import explain, explained
 from dsh_ebb.api.home import open_home
 from dsh_ebb.domain.audit import AuditEntry
 from dsh_ebb.domain.pressure.context_map import ContextMap, context_map
-from dsh_ebb.domain.recall.search import DEFAULT_HITS, Hits
+from dsh_ebb.domain.recall.filters import Filters
+from dsh_ebb.domain.recall.hits import Hits
+from dsh_ebb.domain.recall.search import Query
 from dsh_ebb.domain.settings import Settings
 from dsh_ebb.domain.shake.lifecycle import Shake, Shakes
 from dsh_ebb.domain.shake.plans import Mode
@@ -18,6 +20,7 @@ from dsh_ebb.services.contents import Context, context
 from dsh_ebb.services.removals import Removed, removed
 from dsh_ebb.services.session import OpenSession
 from dsh_ebb.services.verification import Verification, verify_log
+from dsh_ebb.views.recall import with_hint
 
 
 @explained()
@@ -102,14 +105,25 @@ class Session:
         return shakes.preview(self._session, Mode.DEEP if deep else Mode.PLAIN)
 
     @explained()
-    def read(self, ref: str) -> str:
-        """The whole text behind a ref, verified."""
-        return recall.read(self._session, ref)
+    def read(self, ref: str, *, lines: str = "") -> str:
+        """The text behind a ref, verified: all of it, or `lines` such as "120-160" or "-50"."""
+        return recall.read(self._session, ref, lines)
 
     @explained()
-    def search(self, query: str, *, limit: int = DEFAULT_HITS, skip: int = 0) -> Hits:
-        """Literal and case-insensitive, over all that has left the context, newest first."""
-        return recall.search(self._session, query, limit, skip)
+    def search(
+        self,
+        query: str,
+        *,
+        regex: bool = False,
+        source: str = "",
+        turns: str | int = "",
+        ref: str = "",
+        limit: int | None = None,
+        skip: int = 0,
+    ) -> Hits:
+        """Over all that has left the context: literal hits, newest first, or else the best by words."""
+        asked = Query(query, regex, Filters(source, str(turns), ref), limit, skip)
+        return with_hint(recall.search(self._session, asked), asked)
 
     @explained()
     def verify(self) -> Verification:

@@ -69,11 +69,14 @@ def preview(
 def read(
     session: SessionArgument,
     ref: Annotated[str, typer.Argument(metavar="REF", help="From a placeholder, excerpt, block or search.")],
+    lines: Annotated[
+        str, typer.Option(metavar="RANGE", help="Such as 120-160, or -50 for the last 50.")
+    ] = "",
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
     """Print a removed text. A file or a pipe gets the exact original, in UTF-8."""
-    text = _open(session, home).read(ref.strip())
+    text = _open(session, home).read(ref.strip(), lines=lines)
     if as_json:
         show_json({"ref": ref.strip(), "text": text, "totalLength": len(text)})
     elif sys.stdout.isatty():
@@ -84,17 +87,25 @@ def read(
 
 def search(
     session: SessionArgument,
-    query: Annotated[str, typer.Argument(metavar="QUERY", help="Literal text; case is ignored.")],
+    query: Annotated[str, typer.Argument(metavar="QUERY", help="Exact text or keywords; case is ignored.")],
+    regex: Annotated[bool, typer.Option("--regex", help="QUERY is a regular expression (RE2).")] = False,
+    source: Annotated[
+        str, typer.Option(help="Only from this tool, path, command, user, assistant, reasoning or failed.")
+    ] = "",
+    turns: Annotated[str, typer.Option(metavar="RANGE", help="Such as T12 or T3-T9.")] = "",
+    ref: Annotated[str, typer.Option("--ref", metavar="REF", help="Only inside this ref.")] = "",
     limit: Annotated[int, typer.Option(min=1, max=10**6, help="How many hits to show.")] = 20,
     home: HomeOption = None,
     as_json: JsonOption = False,
 ) -> None:
-    """Find text among all that has left the context, newest first."""
-    found = _open(session, home).search(query, limit=limit)
+    """Search all that has left the context: for the exact text, or else by its words."""
+    from dsh_ebb.views.recall import hits_text
+
+    found = _open(session, home).search(query, regex=regex, source=source, turns=turns, ref=ref, limit=limit)
     if as_json:
         show_json(found.to_json())
     else:
-        show(words.hits_text(found))
+        show(hits_text(found))
         if found.more:
             warn(words.MORE_HITS)
 

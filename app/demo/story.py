@@ -1,6 +1,5 @@
 """The whole story on the real host, with a scripted model in a temporary home."""
 
-import json
 import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -67,21 +66,13 @@ class _Story:
 
     def read_back(self) -> None:
         self.say("\n3. The model reads an original back")
-        placeholder, pages = self._request.results[0], list[str]()
+        placeholder = self._request.results[0]
         [ref] = REF.findall(placeholder)
-
-        def next_page(request: Request) -> Reply:
-            page = json.loads(request.last_result)
-            pages.append(page["text"])
-            if page["done"]:
-                return Reply("I have read it.")
-            self.model.queue(next_page)
-            return _call("shake_read", ref=ref, offset=page["nextOffset"], limit=4096)
-
-        self.model.queue(_call("shake_read", ref=ref, limit=4096), next_page)
+        self.model.queue(_call("shake_read", ref=ref))
         self.host.prompt(_SESSION, "What exactly did the first review print?")
-        _require("".join(pages) == filler(_OUTPUT_CHARS, 1), "the text that was read back differs")
-        self._note(f"{placeholder}\n{len(pages)} pages, checksum verified, identical to the original.")
+        header, _, text = self._request.last_result.partition("\n")
+        _require(text == filler(_OUTPUT_CHARS, 1), "the text that was read back differs")
+        self._note(f"{placeholder}\n{header}\nOne call, checksum verified, identical to the original.")
 
     def shake_deep(self) -> None:
         self.say("\n4. /shake deep reaches reasoning and arguments too")
@@ -97,18 +88,13 @@ class _Story:
             anchor = anchors_in(request.last_result)["l0"][-1]
             return _call("compress", l0={"title": "Module reviews", "summary": summary, "to": anchor})
 
-        def read_hit(request: Request) -> Reply:
-            [hit] = json.loads(request.last_result)["hits"]
-            return _call("shake_read", ref=hit["ref"], offset=hit["offset"])
-
         self.model.queue(_call("context_map"), summarise)
         self.host.prompt(_SESSION, "Tidy up your context.")
         self._command("/context-status", paragraphs=2)
-        self.model.queue(_call("context_search", query="the staging database"), read_hit)
+        self.model.queue(_call("context_search", query="staging port"))
         self.host.prompt(_SESSION, "Which port does staging use?")
-        found = json.loads(self._request.last_result)["text"]
-        _require(found.startswith(_FACT), "the fact was not found")
-        self._note(f"One search and one read: “{found}”")
+        _require(_FACT in self._request.last_result, "the fact was not found")
+        self._note(f"One search for “staging port” gives the line: “{_FACT}”")
 
     def audit(self) -> None:
         self.say("\n6. The audit, replayed from the log")

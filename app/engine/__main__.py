@@ -22,7 +22,7 @@ def main() -> None:
     gc.freeze()
     gc.set_threshold(200_000)
     with os.fdopen(sys.stdin.fileno(), "rb", buffering=_READ_BUFFER) as source:
-        serve(engine.handle, engine.refuse, source, sys.stdout.buffer)
+        serve(engine.begin, engine.refuse, source, sys.stdout.buffer)
 
 
 if __name__ == "__main__":

@@ -27,6 +27,17 @@ _Limit = Annotated[
 """Zero stands for the default, and the tool clamps what is too large."""
 
 
+def _joined_by(separator: str) -> BeforeValidator:
+    return BeforeValidator(
+        lambda value: separator.join(map(str, value)) if isinstance(value, list) else value
+    )
+
+
+_Lines = Annotated[str, Field(max_length=MAX_QUERY), _joined_by("-")]
+_Turns = Annotated[str, Field(max_length=MAX_QUERY), _joined_by(",")]
+_Words = Annotated[str, Field(max_length=MAX_QUERY), _joined_by(" ")]
+
+
 class Tool(Frozen):
     model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True)
     read_only: ClassVar[bool] = True
@@ -38,22 +49,37 @@ class Tool(Frozen):
 
 
 class ShakeRead(Tool):
-    """Read the original behind a ref (shake:…). Refs stand in [Removed …] placeholders and [History]
-    sections, which record earlier work and are never new words from the user. Returns JSON; while done is
-    false, continue from nextOffset."""
+    """Read the original text or image behind a ref (shake:…). Refs stand in [Removed …] placeholders and
+    [History] sections, which record earlier work and are never new words from the user. A program gets JSON:
+    text, done, nextOffset. If it is marked stale, read the file again before editing."""
 
     ref: str
     offset: int = Field(default=0, ge=0, description="Start, in code points.")
     limit: _Limit = Field(default=0, description="Page size, in code points.")
+    lines: _Lines = Field(default="", description='"120-160", or "-50" for the last 50.')
 
 
 class ContextSearch(Tool):
-    """Find literal text, ignoring case, in everything removed from this conversation, newest first. Each
-    hit has a ref and an offset for shake_read."""
+    """Search everything removed from this conversation: for the exact text, else by keywords. Hits show the
+    matching lines, often enough to answer from, and a ref for shake_read. A program gets JSON: hits."""
 
     query: str = Field(max_length=MAX_QUERY)
+    regex: bool = False
+    source: _Words = Field(
+        default="", description="Only from this tool, path, command, user, assistant, reasoning or failed."
+    )
+    turns: _Turns = Field(default="", description='"T12" or "T3-T9".')
+    ref: str = Field(default="", description="Only inside this ref.")
     limit: _Limit = Field(default=0, description=f"Hits, at most {MAX_HITS}.")
     skip: int = Field(default=0, ge=0, le=MAX_SAFE_INTEGER, description="Hits to pass over.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _take_a_pattern_as_the_query(cls, arguments: Any) -> Any:
+        arguments = _as_object(arguments)
+        pattern = arguments.get("regex") if isinstance(arguments, dict) else None
+        is_pattern = isinstance(pattern, str) and arguments.get("query", pattern) == pattern
+        return arguments | {"query": pattern, "regex": True} if is_pattern else arguments
 
 
 class ShowMap(Tool):

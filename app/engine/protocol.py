@@ -128,6 +128,10 @@ REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminat
 
 class Reply(Frozen):
     text: str = ""
+    rendering: str = ""
+    """What the model reads, where a tool's `text` is JSON for programs."""
+    image: Json | None = None
+    """A block to show the model beside the rendering."""
     error: bool = False
     writes: list[Json] = Field(default_factory=list)
     """Events to append in one batch. One may carry `onThrow`, in force from there on."""

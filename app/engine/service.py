@@ -1,12 +1,14 @@
 """The engine: it holds a replay of each open session, and routes each request to its use case."""
 
 import logging
+from functools import partial
 from typing import assert_never
 
 from pydantic import ValidationError
 
 from dsh_ebb.domain.base.errors import EbbError
 from dsh_ebb.domain.base.frozen import Json
+from dsh_ebb.domain.conversation.calls import RECALL_TOOLS
 from dsh_ebb.domain.settings.config import Config
 from dsh_ebb.engine import hooks, protocol
 from dsh_ebb.engine.commands import run_command
@@ -18,6 +20,7 @@ from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.dsh.to_rows import Write
 from dsh_ebb.infra.read_ahead import ReadAhead
 from dsh_ebb.infra.replay import MissingEventError, Replay
+from dsh_ebb.infra.stdio import Later
 from dsh_ebb.infra.validation import describe_faults
 from dsh_ebb.services import steps
 from dsh_ebb.services.session import OpenSession
@@ -36,6 +39,11 @@ class Engine:
 
     def handle(self, message: Json) -> Json | None:
         """The answer to one message, if it takes one. This never raises."""
+        answer = self.begin(message)
+        return answer() if callable(answer) else answer
+
+    def begin(self, message: Json) -> Json | Later | None:
+        """The same, but recall is left for later, so that a long search holds up no step."""
         try:
             request = protocol.REQUEST.validate_python(message)
         except ValidationError as error:
@@ -64,7 +72,9 @@ class Engine:
             case protocol.CheckConfig():
                 return {"id": request.id} | check_settings(request)
             case _:
-                return {"id": request.id} | self._answer(request).to_wire()
+                answer = partial(_answer, self._session_of(request), request)
+                is_recall = isinstance(request, protocol.ToolCall) and request.name in RECALL_TOOLS
+                return answer if is_recall else answer()
 
     def refuse(self, error: EbbError) -> Json:
         """The answer to a line that is not a message."""
@@ -94,26 +104,27 @@ class Engine:
         if replay := self._replays.pop(session, None):
             replay.release()
 
-    def _answer(self, request: AboutSession) -> Reply:
+    def _session_of(self, request: AboutSession) -> OpenSession:
         replay = self.replay_of(request.session)
         if replay.state.position.next_seq != request.seq:
             self._damage.setdefault(request.session, MissingEventError(replay.state.position.next_seq))
         # Compared as text, since `1 == True` would let a bad config pass for the good one before it.
         if (spelling := repr(request.config)) != self._config[0]:
             self._config = spelling, Config.parse(request.config)
-        session = OpenSession(replay, self._config[1], request.facts, self._damage.get(request.session))
-        language = request.language if isinstance(request, protocol.Command) else Language.EN
-        try:
-            reply = _route(session, request)
-            reply = reply.model_copy(
-                update={"writes": [_on_wire(write, language) for write in session.writes]}
-            )
-        except Exception as error:
-            reply = Reply(error=True, text=explain(_noted(error), language))
-        if isinstance(request, protocol.Opened | protocol.BeforeStep):
-            # With every answer, even a failure: the step goes ahead whatever becomes of our writes.
-            return hooks.with_stranded_prompts(session, reply)
-        return reply
+        return OpenSession(replay, self._config[1], request.facts, self._damage.get(request.session))
+
+
+def _answer(session: OpenSession, request: AboutSession) -> Json:
+    language = request.language if isinstance(request, protocol.Command) else Language.EN
+    try:
+        reply = _route(session, request)
+        reply = reply.model_copy(update={"writes": [_on_wire(write, language) for write in session.writes]})
+    except Exception as error:
+        reply = Reply(error=True, text=explain(_noted(error), language))
+    if isinstance(request, protocol.Opened | protocol.BeforeStep):
+        # With every answer, even a failure: the step goes ahead whatever becomes of our writes.
+        reply = hooks.with_stranded_prompts(session, reply)
+    return {"id": request.id} | reply.to_wire()
 
 
 def _route(session: OpenSession, request: AboutSession) -> Reply:

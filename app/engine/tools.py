@@ -3,16 +3,19 @@
 from pydantic import ValidationError
 
 from dsh_ebb.domain.base.frozen import Json
-from dsh_ebb.domain.base.text import stringify
+from dsh_ebb.domain.base.text import stringify, well_formed
 from dsh_ebb.domain.conversation.calls import COMPRESS
 from dsh_ebb.domain.pressure.context_map import ContextMap, context_map
-from dsh_ebb.domain.recall.search import DEFAULT_HITS, MAX_HITS
+from dsh_ebb.domain.recall.filters import Filters
+from dsh_ebb.domain.recall.search import MAX_HITS, Query
 from dsh_ebb.engine.arguments import TOOLS, ContextSearch, ShakeRead, read_compress
 from dsh_ebb.engine.protocol import Reply, ToolCall
+from dsh_ebb.infra.dsh.messages import shown_again
 from dsh_ebb.infra.validation import describe_faults
 from dsh_ebb.services import recall, tiers
 from dsh_ebb.services.session import OpenSession
 from dsh_ebb.views import notices
+from dsh_ebb.views import recall as recall_views
 from dsh_ebb.views.context_map import LISTED_BLOCKS, map_for_model
 from dsh_ebb.views.errors import bad_request
 
@@ -29,11 +32,9 @@ def run_tool(session: OpenSession, call: ToolCall) -> Reply:
     note = notices.unknown_arguments(list(arguments.model_extra or ()), list(type(arguments).model_fields))
     match arguments:
         case ShakeRead():
-            page = recall.page(session, arguments.ref, arguments.offset, arguments.limit)
-            return _json_reply(page.to_json(), note)
+            return _read(session, arguments, note)
         case ContextSearch():
-            limit = min(arguments.limit or DEFAULT_HITS, MAX_HITS)
-            return _json_reply(recall.search(session, arguments.query, limit, arguments.skip).to_json(), note)
+            return _search(session, arguments, note)
     session.require_writable()
     return Reply(text="\n\n".join(filter(None, [note, map_for_model(_fresh_map(session))])))
 
@@ -47,8 +48,25 @@ def _compress(session: OpenSession, arguments: object) -> Reply:
     return Reply(error=True, text=notices.refusal(outcome, malformed, _fresh_map(session)))
 
 
-def _json_reply(value: Json, note: str | None) -> Reply:
-    return Reply(text=stringify(value | {"note": note} if note else value))
+def _read(session: OpenSession, asked: ShakeRead, note: str | None) -> Reply:
+    page = recall.page(session, asked.ref, asked.offset, asked.lines, asked.limit)
+    reply = _rendered(page.to_json(), recall_views.page_text(page), note)
+    return reply.model_copy(update={"image": page.image and shown_again(page.image)})
+
+
+def _search(session: OpenSession, asked: ContextSearch, note: str | None) -> Reply:
+    filters = Filters(asked.source, asked.turns, asked.ref)
+    query = Query(asked.query, asked.regex, filters, min(asked.limit, MAX_HITS), asked.skip)
+    found = recall_views.with_hint(recall.search(session, query), query)
+    return _rendered(
+        found.to_json(), recall_views.hits_text(found) + recall_views.more_hits(found, query), note
+    )
+
+
+def _rendered(value: Json, rendering: str, note: str | None) -> Reply:
+    if note:
+        value, rendering = value | {"note": note}, f"{note}\n{rendering}"
+    return Reply(text=stringify(value), rendering=well_formed(rendering))
 
 
 def _fresh_map(session: OpenSession) -> ContextMap:

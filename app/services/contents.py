@@ -4,9 +4,9 @@ from enum import StrEnum
 
 from dsh_ebb.domain.base.frozen import Frozen
 from dsh_ebb.domain.base.text import one_line
-from dsh_ebb.domain.conversation.calls import describe_call, has_failed
-from dsh_ebb.domain.conversation.nodes import Attachment, Node, Origin, Part, PartKind, Role
-from dsh_ebb.domain.recall.reading import label_of
+from dsh_ebb.domain.conversation.calls import failure_of
+from dsh_ebb.domain.conversation.nodes import Attachment, Node, Origin, PartKind, Role
+from dsh_ebb.domain.recall.reading import source_of
 from dsh_ebb.services.session import OpenSession
 
 _LONGEST_NAME = 120
@@ -87,7 +87,7 @@ def context(session: OpenSession) -> Context:
         host_tokens=state.surface.tokens,
         tool_tokens=state.meter.tool_tokens,
         unestimated_tokens=state.meter.unestimated,
-        messages=[_message(node) for node in state.surface if _is_sent(node)],
+        messages=[_message(node, state.surface.workspace) for node in state.surface if _is_sent(node)],
     )
 
 
@@ -105,23 +105,9 @@ def kind_of(node: Node) -> MessageKind:
             return MessageKind.SYSTEM
 
 
-def source_of(node: Node, part: Part | None = None) -> str:
-    """The call that a text belongs to, such as `read src/app.py`, or else who wrote it."""
-    call = part if part and part.kind is PartKind.CALL else node.call
-    return describe_call(call) if call else label_of(node, part)
-
-
 def attached(attachment: Attachment) -> Attached:
-    """Named by its file name or, if it has none, by what DSH knows of it."""
-    stored = attachment.logged.get("attachment")
-    facts = stored if isinstance(stored, dict) else attachment.logged
-    name = facts.get("name") or facts.get("toolName") or facts.get("mediaType") or ""
-    size = f" {facts['width']}x{facts['height']}" if facts.keys() >= {"width", "height"} else ""
-    return Attached(
-        kind=one_line(attachment.kind, _LONGEST_NAME),
-        name=one_line(f"{name}{size}", _LONGEST_NAME),
-        offloaded=attachment.is_offloaded,
-    )
+    kind = one_line(attachment.kind, _LONGEST_NAME)
+    return Attached(kind=kind, name=attachment.name, offloaded=attachment.is_offloaded)
 
 
 def _is_sent(node: Node) -> bool:
@@ -129,7 +115,7 @@ def _is_sent(node: Node) -> bool:
     return node.role is Role.TOOL or bool(node.attachments) or any(p.length or p.tool for p in node.parts)
 
 
-def _message(node: Node) -> Message:
+def _message(node: Node, workspace: str) -> Message:
     content: dict[int, Text | Attached] = {
         part.block: Text(kind=part.kind, text=part.text, tool=part.tool or None) for part in node.parts
     }
@@ -139,10 +125,10 @@ def _message(node: Node) -> Message:
         seq=node.seq,
         role=node.role,
         kind=kind,
-        source=source_of(node),
+        source=source_of(node, None, workspace),
         first_turn=node.coverage.first_turn if node.coverage else node.turn,
         turn=node.turn,
         tokens=node.tokens,
-        failed=node.role is Role.TOOL and has_failed(node),
+        failed=node.role is Role.TOOL and bool(failure_of(node)),
         content=[content[block] for block in sorted(content)],
     )

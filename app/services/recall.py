@@ -1,22 +1,26 @@
 """Reading and finding what has left the context."""
 
-from dsh_ebb.domain.recall import reading
-from dsh_ebb.domain.recall.reading import Page
-from dsh_ebb.domain.recall.search import Hits
-from dsh_ebb.domain.recall.search import search as search_index
+from dsh_ebb.domain.conversation.refs import ref_in
+from dsh_ebb.domain.recall import pages, reading
+from dsh_ebb.domain.recall.hits import Hits
+from dsh_ebb.domain.recall.pages import Page, Room
+from dsh_ebb.domain.recall.search import Query
+from dsh_ebb.domain.recall.search import search as search_catalog
 from dsh_ebb.services.session import OpenSession
 
 
-def read(session: OpenSession, ref: str) -> str:
-    """The whole text behind a ref."""
-    return reading.read(ref, session.state.recall)
+def read(session: OpenSession, ref: str, lines: str = "") -> str:
+    """The text behind a ref, however long."""
+    text = reading.text_of(reading.find(ref_in(ref), session.state.recall))
+    return text[slice(*pages.range_of_lines(text, lines))]
 
 
-def page(session: OpenSession, ref: str, offset: int, limit: int | None) -> Page:
-    settings = session.settings
+def page(session: OpenSession, ref: str, offset: int, lines: str, limit: int | None) -> Page:
+    settings, budget = session.settings, session.this_step().gauge.budget
     limit = min(limit or settings.read_default_limit, settings.read_max_limit)
-    return reading.page(ref, session.state.recall, offset, limit)
+    room = Room(budget and budget // 10, session.facts.spill_tokens)
+    return pages.page(session.state.catalog, ref, offset, lines, limit, room)
 
 
-def search(session: OpenSession, query: str, limit: int, skip: int) -> Hits:
-    return search_index(session.state.recall, query, limit, skip)
+def search(session: OpenSession, query: Query) -> Hits:
+    return search_catalog(session.state.catalog, query)

@@ -8,7 +8,8 @@ from dsh_ebb.domain.base.frozen import Frozen
 from dsh_ebb.domain.base.text import one_line
 from dsh_ebb.domain.conversation.nodes import STAND_INS, Attachment, Node, Part, PartKind
 from dsh_ebb.domain.conversation.surface import Surface
-from dsh_ebb.services.contents import attached, kind_of, source_of
+from dsh_ebb.domain.recall.reading import source_of
+from dsh_ebb.services.contents import attached, kind_of
 from dsh_ebb.services.session import OpenSession
 
 _OPENING = 60
@@ -26,7 +27,7 @@ class Operation(Frozen):
 
 class RemovedItem(Frozen):
     ref: str | None
-    """None for what cannot be read back, such as an image."""
+    """None for what cannot be read back, such as an attached file."""
     seq: int
     """Of the message that first held it."""
     turn: int
@@ -64,8 +65,9 @@ class _Departure:
 def removed(session: OpenSession) -> Removed:
     replay = session.replay
     operations = {seq: _operation(entry) for seq, entry in replay.operation_by_replacement.items()}
-    departures = sorted(_departures(session.state.surface), key=_reading_order)
-    items = [_item(departure, operations.get(departure.replacement.seq)) for departure in departures]
+    surface = session.state.surface
+    departures = sorted(_departures(surface), key=_reading_order)
+    items = [_item(gone, operations.get(gone.replacement.seq), surface.workspace) for gone in departures]
     return Removed(session=replay.header.id, items=items)
 
 
@@ -99,12 +101,12 @@ def _operation(entry: AuditEntry) -> Operation:
     return Operation(id=entry.id, kind=entry.kind, actor=entry.actor, seq=entry.seq, time_ms=entry.time_ms)
 
 
-def _item(departure: _Departure, operation: Operation | None) -> RemovedItem:
+def _item(departure: _Departure, operation: Operation | None, workspace: str) -> RemovedItem:
     content, node = departure.content, departure.original
     if isinstance(content, Attachment):
         named = attached(content)
         return RemovedItem(
-            ref=None,
+            ref=node.ref_of_image(content) if content.kind == "image" else None,
             seq=node.seq,
             turn=node.turn,
             kind=named.kind,
@@ -117,7 +119,7 @@ def _item(departure: _Departure, operation: Operation | None) -> RemovedItem:
         seq=node.seq,
         turn=node.turn,
         kind=(kind_of(node) if content.kind is PartKind.TEXT else content.kind).value,
-        source=source_of(node, content),
+        source=source_of(node, content, workspace),
         tokens=content.tokens,
         length=content.length,
         opening="" if content.tool or node.call else _opening(node, content),

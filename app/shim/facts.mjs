@@ -11,6 +11,7 @@ export const serviceFor = (ctx, agent, name) => ctx.get('agentPresets')?.service
  */
 export function factsOf(ctx, agent, isSdkScripted = ctx.get('sdkAppStartup') !== undefined) {
   const { origin } = agent.session.header
+  const spill = [...ctx.get('loader').entries()].find((/** @type {any} */ entry) => entry.options.id === 'spill-policy')
   return {
     hasPersistence: ctx.get('sessionPersistence') !== undefined,
     isSubagent: origin === 'subagent',
@@ -19,5 +20,6 @@ export function factsOf(ctx, agent, isSdkScripted = ctx.get('sdkAppStartup') !==
     canRead: ctx.tools.get('shake_read', agent) !== undefined,
     canCompress: ctx.tools.get('compress', agent) !== undefined,
     compaction: serviceFor(ctx, agent, 'compaction')?.config ?? null,
+    spillTokens: spill?.options.config?.maxInlineTokens ?? null,
   }
 }

@@ -5,6 +5,7 @@ import { joinAgentLoop } from './hooks.mjs'
 import manifest from './manifest.json' with { type: 'json' }
 import { isQuiet, noteQuiet } from './quiet.mjs'
 import { watchOpenings } from './read-ahead.mjs'
+import { render, valueOf } from './results.mjs'
 import { causeOf, UnsavedError, Writer } from './writer.mjs'
 
 /** @import { Agent, Context, Link, Reply, Request } from './types.js' */
@@ -114,14 +115,14 @@ export async function start(ctx, currentConfig, isSdkScripted) {
     // Once its events are appended, the call has succeeded. If the save fails, the next step waits for one that works.
     if (reply.writes) await writer.save(agent.session).catch(() => {})
     if (reply.error) throw new Error(reply.text)
-    return reply.text
+    return valueOf(ctx, agent, reply, signal)
   }
 
   for (const { readOnly, ...tool } of manifest.tools)
     ctx.tools.register({
       ...tool,
       isConcurrencySafe: () => readOnly,
-      output: { schema: { type: 'string' }, render: (_, text) => [{ type: 'text', text }] },
+      output: { schema: { type: 'string' }, render },
       execute: (args, call) => runTool(tool.name, args, call),
     })
 

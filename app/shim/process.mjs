@@ -66,7 +66,7 @@ export class EngineProcess {
   #stderr = ''
   /** The id of the session whose log the engine is reading by itself. */
   #readingAhead = ''
-  /** @type {Map<number, Waiter>} The engine answers in order, so it is working on the first. */
+  /** @type {Map<number, Waiter>} Oldest first. The engine is working on the first, and only recall is ever overtaken. */
   #waiting = new Map()
   /** @type {Map<Session, Cursor>} */
   #cursors = new Map()

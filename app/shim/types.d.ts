@@ -1,10 +1,16 @@
 // The parts of DSH that the shim uses, and the engine's reply (see `engine/protocol.py`).
 
+export interface Route {
+  provider?: string
+  model?: string
+}
+
 export interface Session {
   header: { id: string; version: number; origin?: string }
   /** The seq that the next event will get. */
   seq: number
   surface: { nodes: number[] }
+  requestHeader(): { config: Route } | undefined
   eventAt(seq: number): any
   append(type: string, data: unknown, surface: object): unknown
 }
@@ -17,6 +23,7 @@ export interface Message {
 export interface Agent {
   session: Session
   runMaintenance<T>(job: () => Promise<T>): Promise<T>
+  options: Route
   status: 'idle' | 'running'
   inbox: {
     nextStep: Message[]
@@ -73,6 +80,8 @@ export interface Reply {
   verdict?: object
   last?: { seq: number; type: string; time: number }
   text?: string
+  rendering?: string
+  image?: { attachment: object }
   error?: boolean
   writes?: Write[]
   onUnsaved?: Write[]

@@ -29,6 +29,8 @@ PHRASES = {
         "en": "This session is closing. Open it again and repeat the command.",
         "zh": "此会话正在关闭。请重新打开后再执行该命令。",
     },
+    "noImages": {"en": "That ref is an image, and this model does not accept images."},
+    "imageGone": {"en": "That ref is an image, and DSH's attachment store cannot give it: {cause}."},
     "unsaved": {
         "en": "DSH could not save this session: {cause}. Check the disk and the session folder's "
         "permissions, then try again. Model requests wait until a save succeeds; your prompts are kept.",

@@ -11,6 +11,13 @@ def decode(data: bytes) -> str:
     return data.decode("utf-8", "surrogatepass")
 
 
+def character_start(data: bytes, position: int) -> int:
+    """The position itself, or the start of the UTF-8 character that it falls inside."""
+    while position < len(data) and data[position] & 0xC0 == 0x80:
+        position -= 1
+    return position
+
+
 def utf16(text: str) -> bytes:
     return text.encode("utf-16-le", "surrogatepass")
 

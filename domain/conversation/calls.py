@@ -6,33 +6,29 @@ from collections.abc import Sequence
 from typing import Any
 
 from dsh_ebb.domain.base.text import decode, one_line
-from dsh_ebb.domain.conversation.nodes import Coverage, Node, Origin, Part, ToolUse
+from dsh_ebb.domain.conversation.nodes import Coverage, Node, Origin, Part, ToolUse, ref_of_call
+from dsh_ebb.domain.conversation.paths import relative_to
+from dsh_ebb.domain.conversation.subjects import Subject
 
 SHAKE_READ = "shake_read"
 CONTEXT_SEARCH = "context_search"
 CONTEXT_MAP = "context_map"
 COMPRESS = "compress"
-OUR_TOOLS = frozenset({SHAKE_READ, CONTEXT_SEARCH, CONTEXT_MAP, COMPRESS})
+RECALL_TOOLS = frozenset({SHAKE_READ, CONTEXT_SEARCH})
+OUR_TOOLS = RECALL_TOOLS | {CONTEXT_MAP, COMPRESS}
 
 ASK_USER = "ask_user_question"
 EXIT_PLAN_MODE = "exit_plan_mode"
 SKILL = "skill"
 TODO_WRITE = "todo_write"
 
-MAX_ARGUMENT = 80
-_PATH_KEYS = ("file_path", "path", "filePath", "filename")
-_LEADING_KEYS = ("command", "cmd", "pattern", "url", "query", "queries", "ref")
-_PREAMBLE = re.compile(
-    r"(?:\s*+#[^\n]*+\n(?=\s*+\S))*+"  # Comment lines.
-    r"""(?:\s*cd\s+(?:"[^"\n]*"|'[^'\n]*'|[^\s;&]+)(?:\s*+(?:&&|;)|[^\S\n]*+\n)\s*+(?=\S))?"""  # A `cd`.
-)
 _PLAN_DISMISSED = "The user dismissed"
 
 _ENDING_BYTES = 700
 # A shell tool reports a failed command as a success that ends with a marker. DSH may add a note below it.
 _FAILED_COMMAND = re.compile(
-    rb"\[(?:(?:Command finished with |shell )?exit(?:ed:)? code:? -?[1-9]\d*|(?:shell )?killed by signal: \w+"
-    rb"|timed out after \d+ms|Command timed out or OOM)\]"
+    rb"\[(?:(?:Command finished with |shell )?exit(?:ed:)? code:? (?P<code>-?[1-9]\d{0,9})"
+    rb"|(?:shell )?killed by signal: \w+|timed out after \d+ms|Command timed out or OOM)\]"
     rb"(?:\nThe persistent \w+ shell was reset[^\n]*)?(?:\n\n\(Omitted \d+ bytes\.[^\n]*\))?\s*\Z"
 )
 # Only the names that DSH gives such files match, so a tool's output cannot pass a sentence off as a path.
@@ -46,9 +42,14 @@ _SHELL_KEEPS_BYTES = 16_000
 """A shell tool keeps more than this of an output that it cuts, so shorter ones need not be searched."""
 
 
-def describe_call(call: Part) -> str:
+def subject_of(call: Part) -> Subject:
+    return Subject.of(call.tool, arguments_of(call))
+
+
+def describe_call(call: Part, workspace: str = "") -> str:
     """The tool and its main argument: a path, command, pattern or URL."""
-    return f"{one_line(call.tool, MAX_ARGUMENT)} {_main_argument(arguments_of(call))}".rstrip()
+    subject = subject_of(call)
+    return subject.describe(relative_to(workspace, subject.path))
 
 
 def describe_outcomes(assistant: Node) -> list[str]:
@@ -59,15 +60,22 @@ def describe_outcomes(assistant: Node) -> list[str]:
 
 def describe_ending(result: Node) -> str:
     """What the model has to know of a result that it no longer sees. Most often that is nothing."""
-    notes = ["failed"] if has_failed(result) else []
-    if path := _file_with_full_output(result):
-        notes.append(f"DSH cut the output and saved all of it in {path}")
-    return f" ({'; '.join(notes)})" if notes else ""
+    notes = "; ".join(filter(None, ["failed" if failure_of(result) else "", note_on_cut_output(result)]))
+    return f" ({notes})" if notes else ""
 
 
-def has_failed(result: Node) -> bool:
+def failure_of(result: Node) -> str:
+    """How a call failed, or nothing if it did not."""
     first = result.original
-    return first.is_error or any(_FAILED_COMMAND.search(p.data[-_ENDING_BYTES:]) for p in first.parts[-1:])
+    marker = _FAILED_COMMAND.search(first.parts[-1].data[-_ENDING_BYTES:]) if first.parts else None
+    if marker and marker["code"]:
+        return f"failed, exit code {decode(marker['code'])}"
+    return "failed" if marker or first.is_error else ""
+
+
+def note_on_cut_output(result: Node) -> str:
+    path = _file_with_full_output(result)
+    return f"DSH cut the output and saved all of it in {path}" if path else ""
 
 
 def arguments_of(call: Part) -> dict[str, Any]:
@@ -85,7 +93,7 @@ def uses_of(result: Node) -> tuple[ToolUse, ...]:
         return ()
     arguments = arguments_of(call) if call.tool == SKILL else {}
     output = first.words if call.tool == EXIT_PLAN_MODE else ""
-    return (*call.nested, tool_use(call.tool, arguments, output, failed=first.is_error))
+    return (*(call.nested or ()), tool_use(call.tool, arguments, output, failed=first.is_error))
 
 
 def tool_use(tool: str, arguments: dict[str, Any], output: str, *, failed: bool) -> ToolUse:
@@ -104,8 +112,6 @@ def coverage_of(span: Sequence[Node]) -> Coverage:
     originals = [node.original for node in span if not node.coverage]
     turns = [node.turn for node in span] + [cover.first_turn for cover in covers]
     seqs = [node.seq for node in originals] + [seq for c in covers for seq in (c.first_seq, c.last_seq)]
-    held = [name for cover in covers for name in cover.held]
-    held += [name for node in originals for name in _held_by(node)]
     images = sum(len(node.images) for node in originals if node.attachments)
     return Coverage(
         first_turn=min(turns),
@@ -114,14 +120,16 @@ def coverage_of(span: Sequence[Node]) -> Coverage:
         last_seq=max(seqs),
         messages=len(originals) + sum(cover.messages for cover in covers),
         images=images + sum(cover.images for cover in covers),
-        held=tuple(dict.fromkeys(held)),
+        held={name: ref for node in span for name, ref in _held_by(node).items()},
     )
 
 
-def _held_by(node: Node) -> list[str]:
+def _held_by(node: Node) -> dict[str, str]:
+    if node.coverage:
+        return node.coverage.held
     if node.origin is Origin.SKILL:
-        return [_skill(node.name)]
-    return [use.held for use in uses_of(node) if use.held]
+        return {_skill(node.name): part.ref for part in node.parts[:1]}
+    return {use.held: ref_of_call(node) for use in uses_of(node) if use.held}
 
 
 def _skill(name: str) -> str:
@@ -135,22 +143,3 @@ def _file_with_full_output(result: Node) -> str | None:
         if note := note or (len(part.data) > _SHELL_KEEPS_BYTES and _SHELL_NOTE.search(part.data)) or None:
             return decode(note[1])
     return None
-
-
-def _main_argument(arguments: dict[str, Any]) -> str:
-    action, path = _first_line(arguments, _LEADING_KEYS), _first_line(arguments, _PATH_KEYS)
-    action = one_line(action, MAX_ARGUMENT)
-    room = MAX_ARGUMENT - len(action) - bool(action)
-    if len(path) > room:
-        # The end of a path says the most.
-        path = "…" + path[1 - room :] if room > 20 else ""
-    return one_line(f"{action} {path}", MAX_ARGUMENT) if path else action
-
-
-def _first_line(arguments: dict[str, Any], keys: tuple[str, ...]) -> str:
-    for key in keys:
-        match arguments.get(key):
-            case str(value) | [str(value), *_]:
-                # Later lines may be a here-document, which is file content.
-                return _PREAMBLE.sub("", value, count=1).lstrip().partition("\n")[0]
-    return ""

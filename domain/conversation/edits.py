@@ -16,6 +16,10 @@ class RewriteResult:
     texts: dict[int, str]
     """By block."""
 
+    @property
+    def length(self) -> int:
+        return sum(map(len, self.texts.values()))
+
 
 @dataclass(slots=True)
 class ReplaceSpan:
@@ -25,6 +29,10 @@ class ReplaceSpan:
     text: str
     origin: Origin
     regions: Sequence[Region] = ()
+
+    @property
+    def length(self) -> int:
+        return len(self.text)
 
 
 @dataclass(slots=True)

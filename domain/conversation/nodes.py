@@ -6,8 +6,17 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
 
-from dsh_ebb.domain.base.text import decode
-from dsh_ebb.domain.conversation.refs import message_digest, ref_of, span_digest, step_digest, text_digest
+from dsh_ebb.domain.base.text import decode, one_line
+from dsh_ebb.domain.conversation.refs import (
+    call_digest,
+    image_digest,
+    message_digest,
+    ref_of,
+    span_digest,
+    step_digest,
+    text_digest,
+)
+from dsh_ebb.domain.conversation.subjects import Subject
 from dsh_ebb.domain.conversation.tokens import CALL_SIZE, IMAGE_SIZE, size_of_utf8
 
 
@@ -26,6 +35,8 @@ class Origin(Enum):
     """The user's own words, or the task that a subagent was given."""
     REPORT = auto()
     """What a subagent sent back."""
+    PROGRAM_OUTPUT = auto()
+    """A result with images that a `run_code` program got, which DSH passes on as a message of its own."""
     SKILL = auto()
     STANDING = auto()
     """Instructions or a catalog, which DSH sends again if the newest one leaves the context."""
@@ -39,6 +50,9 @@ class Origin(Enum):
     """Another plugin's state, which is no part of the conversation."""
     OTHER = auto()
 
+
+RELAYED = (Origin.REPORT, Origin.PROGRAM_OUTPUT)
+"""Output that reaches the model with the user role. A deep shake takes it as it takes a result."""
 
 STAND_INS = (Origin.EXCERPT, Origin.CALL_NOTE)
 """Replacements that are made by rule, and so say nothing that their originals do not."""
@@ -57,6 +71,8 @@ class ToolUse:
     tool: str
     held: str
     """The skill, plan or to-do list that it put in force, if any."""
+    subject: Subject | None = None
+    """Of a program's call that succeeded."""
 
 
 @dataclass(slots=True, eq=False)
@@ -73,7 +89,7 @@ class Part:
     tokens: int
     tool: str = ""
     call_id: str = ""
-    nested: tuple[ToolUse, ...] = ()
+    nested: list[ToolUse] | None = None
     """Of a `run_code` call: the tools that its program used."""
     _digest: bytes = b""
 
@@ -102,6 +118,13 @@ class Attachment:
     logged: dict[str, object]
     """The block as DSH logged it. We only ever hand it back."""
     is_offloaded: bool = False
+    id: str = ""
+    name: str = ""
+    """Such as `shot.png 800x600`."""
+
+    @property
+    def caption(self) -> str:
+        return one_line(f"{self.kind} {self.name}", 120)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,8 +137,8 @@ class Coverage:
     last_seq: int
     messages: int
     images: int
-    held: tuple[str, ...]
-    """Skills, plans and to-do lists, which DSH does not bring back."""
+    held: dict[str, str]
+    """Skills, plans and to-do lists, which DSH does not bring back, each with the ref of the latest."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,6 +210,10 @@ class Node:
         return "\n".join(part.text for part in self.parts if part.kind is PartKind.TEXT)
 
     @property
+    def length(self) -> int:
+        return sum(part.length for part in self.parts)
+
+    @property
     def images(self) -> list[Attachment]:
         return [attachment for attachment in self.attachments if attachment.kind == "image"]
 
@@ -206,6 +233,14 @@ class Node:
         if not self._digest:
             self._digest = message_digest(self.message_id, [part.digest for part in self.parts])
         return self._digest
+
+    def ref_of_image(self, image: Attachment) -> str:
+        return ref_of(image_digest(self.message_id, image.block, image.id))
+
+
+def ref_of_call(result: Node) -> str:
+    """Of a result as first logged, together with the call that it answers."""
+    return ref_of(call_digest(result.call.digest if result.call else b"", result.original.digest))
 
 
 def digest_of_step(first: Node) -> bytes:

@@ -31,6 +31,15 @@ def message_digest(message_id: str, texts: Iterable[bytes]) -> bytes:
     return blake3(encode(f"message\0{message_id}\0") + b"".join(texts)).digest()
 
 
+def call_digest(arguments: bytes, result: bytes) -> bytes:
+    return blake3(b"call\0" + arguments + result).digest()
+
+
+def image_digest(message_id: str, block: int, attachment_id: str) -> bytes:
+    """DSH's id for an image is a checksum of its bytes."""
+    return blake3(encode(f"image\0{message_id}\0{block}\0{attachment_id}")).digest()
+
+
 def step_digest(messages: Iterable[bytes]) -> bytes:
     return blake3(b"step\0" + b"".join(messages)).digest()
 

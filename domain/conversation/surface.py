@@ -32,7 +32,9 @@ class _Index:
 
 
 class Surface:
-    def __init__(self) -> None:
+    def __init__(self, workspace: str = "") -> None:
+        self.workspace = workspace
+        """The folder that the session's paths are relative to."""
         self.first: Node | None = None
         self.last: Node | None = None
         self.tokens = 0

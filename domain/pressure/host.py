@@ -74,6 +74,8 @@ class HostFacts(Reported):
     can_read: bool = True
     can_compress: bool = True
     compaction: HostCompaction | None = HostCompaction()
+    spill_tokens: int = 12_500
+    """DSH moves the middle of a longer tool result to a file."""
 
     def may_remove(self, settings: Settings) -> bool:
         """Nothing is taken from an agent that could not read it back, unless the user allows that."""

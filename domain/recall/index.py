@@ -2,16 +2,31 @@
 
 from dataclasses import dataclass, field
 
-from dsh_ebb.domain.conversation.nodes import Node, Part
+from dsh_ebb.domain.conversation.nodes import Attachment, Node, Part
 
 
 @dataclass(frozen=True, slots=True)
-class Passage:
+class Text:
     """The code points `[start, end)` of a part."""
 
+    node: Node
     part: Part
     start: int
     end: int
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """One call with its result."""
+
+    part: Part
+    result: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Image:
+    node: Node
+    attachment: Attachment
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,7 +41,7 @@ class Span:
     nodes: tuple[Node, ...]
 
 
-Target = Part | Passage | Step | Span
+Target = Text | Call | Image | Step | Span
 
 
 @dataclass(slots=True)
@@ -34,5 +49,7 @@ class RecallIndex:
     targets: dict[str, Target] = field(default_factory=dict)
     """Each ref here was computed from the logged text, so finding one verifies it."""
     removed: list[Node] = field(default_factory=list)
-    older_refs: dict[str, tuple[Node, Passage]] = field(default_factory=dict)
+    older_refs: dict[str, Text] = field(default_factory=dict)
     """Refs in an older scheme, checked against their text. Each reads once its message is removed."""
+    results: list[Node] = field(default_factory=list)
+    """Every tool result in order, removed or not, to tell which files have changed since."""

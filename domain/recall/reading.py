@@ -1,15 +1,12 @@
-"""Reading a ref: a text verbatim, a step as labelled text, a span as an outline."""
+"""Reading a ref: a text verbatim, a call or a step as labelled text, a span as an outline."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import assert_never
 
-from pydantic import Field
-
 from dsh_ebb.domain.base.errors import RefusedError
-from dsh_ebb.domain.base.frozen import Frozen
 from dsh_ebb.domain.base.text import one_line
-from dsh_ebb.domain.conversation.calls import describe_outcomes
+from dsh_ebb.domain.conversation.calls import describe_call, describe_outcomes
 from dsh_ebb.domain.conversation.nodes import (
     STAND_INS,
     Node,
@@ -20,8 +17,9 @@ from dsh_ebb.domain.conversation.nodes import (
     digest_of_span,
     digest_of_step,
 )
-from dsh_ebb.domain.conversation.refs import ANY_REF, ref_in, ref_of
-from dsh_ebb.domain.recall.index import Passage, RecallIndex, Span, Step, Target
+from dsh_ebb.domain.conversation.refs import ANY_REF, ref_of
+from dsh_ebb.domain.recall.arguments import decoded_arguments
+from dsh_ebb.domain.recall.index import Call, Image, RecallIndex, Span, Step, Target, Text
 
 _OPENING_WORDS = 60
 
@@ -35,60 +33,31 @@ class UnknownRefError(RefusedError):
     ref: str
 
 
-@dataclass
-class PastTheEndError(RefusedError):
-    length: int
+def find(ref: str, index: RecallIndex) -> Target:
+    if target := index.targets.get(ref):
+        return target
+    if (older := index.older_refs.get(ref)) and not older.node.on_surface:
+        return older
+    raise UnknownRefError(ref) if ANY_REF.fullmatch(ref) else NotARefError
 
 
-class Page(Frozen):
-    """Offsets and lengths are in code points."""
-
-    text: str
-    offset: int
-    total_length: int
-    next_offset: int | None
-    done: bool
-    before_pruning: list[str] | None = Field(default=None, exclude_if=lambda refs: not refs)
-    """An older ref to a pruned result gives the pruned text. These refs give the whole."""
-
-
-def read(ref: str, index: RecallIndex) -> str:
-    target = find(ref_in(ref), index)
+def text_of(target: Target) -> str:
     match target:
-        case Part():
-            return target.text
-        case Passage():
+        case Text():
             return target.part.text[target.start : target.end]
+        case Call():
+            # The arguments come first, so that an offset into them is an offset into this text.
+            logged = f"--- end of the arguments; as logged, they are {target.part.ref} ---"
+            return "\n".join([decoded_arguments(target.part), logged, *_sections(target.result)])
+        case Image():
+            return f"{target.attachment.caption}, attachment {one_line(target.attachment.id, 80)}"
         case Step():
-            return "\n".join(_step_sections(target.first))
+            nodes = (target.first, *target.first.results)
+            return "\n".join(section for node in nodes for section in _sections(node))
         case Span():
             return "\n".join(_outline(target.nodes))
         case _:
             assert_never(target)
-
-
-def find(ref: str, index: RecallIndex) -> Target:
-    if target := index.targets.get(ref):
-        return target
-    if (older := index.older_refs.get(ref)) and not older[0].on_surface:
-        return older[1]
-    raise UnknownRefError(ref) if ANY_REF.fullmatch(ref) else NotARefError
-
-
-def page(ref: str, index: RecallIndex, offset: int, limit: int) -> Page:
-    text, end = read(ref, index), offset + limit
-    if offset > len(text):
-        raise PastTheEndError(len(text))
-    older = index.older_refs.get(ref_in(ref))
-    unpruned = older[0].first_logged if older else None
-    return Page(
-        text=text[offset:end],
-        offset=offset,
-        total_length=len(text),
-        next_offset=None if end >= len(text) else end,
-        done=end >= len(text),
-        before_pruning=[part.ref for part in unpruned.parts] if unpruned else None,
-    )
 
 
 def label_of(node: Node, part: Part | None = None) -> str:
@@ -103,12 +72,17 @@ def label_of(node: Node, part: Part | None = None) -> str:
     return node.role.value
 
 
-def _step_sections(assistant: Node) -> Iterator[str]:
-    for node in (assistant, *assistant.results):
-        for part in node.parts:
-            yield f"--- {label_of(node, part)}, {part.length} chars, {part.ref} ---\n{part.text}"
-        if node.attachments:
-            yield f"--- {label_of(node)}: {_unreadable(node)} ---"
+def source_of(node: Node, part: Part | None, workspace: str) -> str:
+    """The call that a text belongs to, such as `read src/app.py`, or else who wrote it."""
+    call = part if part and part.tool else node.call
+    return describe_call(call, workspace) if call else label_of(node, part)
+
+
+def _sections(node: Node) -> Iterator[str]:
+    for part in node.parts:
+        yield f"--- {label_of(node, part)}, {part.length} chars, {part.ref} ---\n{part.text}"
+    if node.attachments:
+        yield f"--- {label_of(node)}: {_attachments(node)} ---"
 
 
 def _outline(span: tuple[Node, ...]) -> Iterator[str]:
@@ -132,10 +106,11 @@ def _entry(node: Node) -> str:
         turns = f"T{node.coverage.first_turn}–{turns}"
         ends.append(f"(its outline: {ref_of(digest_of_span(node.absorbed))})")
     if node.attachments:
-        ends.append(f"({_unreadable(node)})")
+        ends.append(f"({_attachments(node)})")
     return f"{turns} {label_of(node)}: {words} → {' '.join(ends)}"
 
 
-def _unreadable(node: Node) -> str:
-    kinds = ", ".join(one_line(attachment.kind, 20) for attachment in node.attachments)
-    return f"not text, so not readable: {kinds}"
+def _attachments(node: Node) -> str:
+    images = [f"{image.caption} → {node.ref_of_image(image)}" for image in node.images]
+    kinds = ", ".join(one_line(other.kind, 20) for other in node.attachments if other.kind != "image")
+    return "; ".join(images + [f"not text, so not readable: {kinds}"] * bool(kinds))

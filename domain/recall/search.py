@@ -1,106 +1,162 @@
-"""Literal, case-insensitive search over what has left the surface. A plain scan is fast enough."""
+"""Searching what has left the surface: as written if the query occurs so, and otherwise by its words."""
 
-import json
-import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import chain, islice, repeat
 
 from dsh_ebb.domain.base.errors import RefusedError
-from dsh_ebb.domain.base.frozen import Frozen
-from dsh_ebb.domain.base.text import encode, one_line
-from dsh_ebb.domain.conversation.calls import OUR_TOOLS
-from dsh_ebb.domain.conversation.nodes import STAND_INS, Node, Origin, Part
-from dsh_ebb.domain.recall.index import RecallIndex
-from dsh_ebb.domain.recall.reading import label_of
+from dsh_ebb.domain.base.text import one_line
+from dsh_ebb.domain.conversation.nodes import Node
+from dsh_ebb.domain.conversation.refs import ref_in
+from dsh_ebb.domain.recall.catalog import Catalog
+from dsh_ebb.domain.recall.filters import Filters, from_source, in_turns, parts_under
+from dsh_ebb.domain.recall.hits import Copy, Hit, Hits, Match
+from dsh_ebb.domain.recall.literal import Needle, needle_in_json
+from dsh_ebb.domain.recall.passages import Passage, Place, best_places, passages_around
+from dsh_ebb.domain.recall.ranking import Ranking
+from dsh_ebb.domain.recall.reading import find
+from dsh_ebb.domain.recall.regex import Regex
+from dsh_ebb.domain.recall.sources import Source, newest_first
+from dsh_ebb.domain.recall.terms import Terms
 
 DEFAULT_HITS = 10
+DEFAULT_RANKED_HITS = 5
 MAX_HITS = 50
 MAX_QUERY = 1000
+_RELATED_HITS = 3
 _CONTEXT = 60
 _SNIPPET = 200
-# A snippet shows each run of these as one space.
-_GAP = r"[\s\x00-\x1f\x7f-\x9f\xad\u200b-\u200f\u202a-\u202e\u2060-\u206f\ud800-\uf8ff\ufeff]+"
-_TWINS_OF_ASCII_LETTERS = [encode(letter) for letter in "İıſ\N{KELVIN SIGN}"]
-_NOT_CONVERSATION = (*STAND_INS, Origin.BOOKKEEPING)
+# The code points that each hit may show, by its position. The last figure holds for all that follow.
+_ROOM_BY_RANK = (1200, 800, 500, 400)
+_ROOM_BY_AGE = (800, 500, 300, 200)
+_ROOM_OF_AN_ONLY_HIT = 2000
 
 
 class BadQueryError(RefusedError):
     """It is blank or too long."""
 
 
-class Hit(Frozen):
-    """The first match in one text. Reading `ref` from `offset` starts at the match."""
-
-    ref: str
-    offset: int
-    turn: int
-    kind: str
-    matches: int
-    snippet: str
+@dataclass(frozen=True)
+class Query:
+    text: str
+    is_regex: bool = False
+    filters: Filters = field(default_factory=Filters)
+    limit: int | None = None
+    skip: int = 0
 
 
-class Hits(Frozen):
-    hits: list[Hit]
-    more: bool
+@dataclass(frozen=True)
+class _Found:
+    source: Source
+    places: Sequence[Place]
+    in_json: Sequence[Place] = ()
+    """Where a literal query matches a call's arguments as they were logged."""
 
 
-def search(index: RecallIndex, query: str, limit: int = DEFAULT_HITS, skip: int = 0) -> Hits:
-    if not query.strip() or len(query) > MAX_QUERY:
+def search(catalog: Catalog, query: Query) -> Hits:
+    if not query.text.strip() or len(query.text) > MAX_QUERY:
         raise BadQueryError
-    found = list(islice(_hits(index, query), skip, skip + limit + 1))
-    return Hits(hits=found[:limit], more=len(found) > limit)
+    sources = _filtered(catalog, query.filters)
+    match = Match.REGEX if query.is_regex else Match.LITERAL
+    finds = _by_regex(sources, query.text) if query.is_regex else _literally(sources, query.text)
+    limit = query.limit or DEFAULT_HITS
+    found = list(islice(finds, query.skip + limit + 1))
+    page = found[query.skip : query.skip + limit]
+    rooms = _rooms(_ROOM_BY_AGE if len(page) > 1 else [_ROOM_OF_AN_ONLY_HIT])
+    hits = [_hit(catalog, find, match, room) for find, room in zip(page, rooms, strict=False)]
+    result = Hits(hits=hits, more=len(found) > query.skip + limit, searched=len(sources))
+
+    terms = Terms(query.text)
+    # Several words may stand together by chance, as in an earlier `grep` for them.
+    may_be_chance = len(found) < _RELATED_HITS and not query.skip and len(query.text.split()) > 1
+    if query.is_regex or (found and not may_be_chance):
+        return result
+    ranking = catalog.chunks().rank(terms, set(sources) if query.filters else None)
+    if found:
+        related = _by_words(catalog, ranking, terms, _ROOM_BY_AGE[1:], hits, _RELATED_HITS)
+        return result.model_copy(update={"related": related[:_RELATED_HITS]})
+    end = query.skip + (query.limit or DEFAULT_RANKED_HITS)
+    hits = _by_words(catalog, ranking, terms, _ROOM_BY_RANK, [], end + 1)
+    absent = [term.word for term in ranking.absent]
+    return Hits(hits=hits[query.skip : end], more=len(hits) > end, searched=len(sources), absent=absent)
 
 
-class _Needle:
-    """Matches any of the spellings, whatever the case and the white space."""
-
-    def __init__(self, *spellings: str) -> None:
-        # A snippet that was cut short ends with an ellipsis, which the text does not have.
-        phrases = {tuple((text.strip().removesuffix("…") or text).split()) for text in spellings}
-        patterns = (_GAP.join(map(re.escape, words)) for words in phrases)
-        self.pattern = re.compile("|".join(patterns), re.IGNORECASE)
-        # Bytes fold only ASCII, so a query with other cased letters is sifted by its longest caseless run.
-        self._sieves = {encode(max(_runs_without_foreign_case(words), key=len)).lower() for words in phrases}
-
-    def may_be_in(self, data: bytes) -> bool:
-        lowered = data.lower()
-        if any(map(lowered.__contains__, self._sieves)):
-            return True
-        return not data.isascii() and any(map(data.__contains__, _TWINS_OF_ASCII_LETTERS))
+def _filtered(catalog: Catalog, filters: Filters) -> list[Source]:
+    sources = catalog.sources()
+    if filters.ref.strip():
+        parts = set(parts_under(find(ref_in(filters.ref), catalog.index)))
+        sources = [source for source in sources if source.part in parts]
+    if filters.source.strip():
+        sources = from_source(sources, filters.source)
+    return in_turns(sources, filters.turns) if filters.turns.strip() else sources
 
 
-def _runs_without_foreign_case(words: tuple[str, ...]) -> list[str]:
-    kept = (char if char.isascii() or char.lower() == char.upper() else " " for char in " ".join(words))
-    return "".join(kept).split(" ")
-
-
-def _hits(index: RecallIndex, query: str) -> Iterator[Hit]:
-    in_text = _Needle(query)
-    # Arguments are logged as JSON, where quotes, backslashes and line breaks are escaped.
-    in_json = _Needle(query, json.dumps(query)[1:-1], json.dumps(query, ensure_ascii=False)[1:-1])
+def _literally(sources: Iterable[Source], text: str) -> Iterator[_Found]:
+    in_text, in_json = Needle(text), needle_in_json(text)
     matched: set[Node] = set()
-    for node in sorted(index.removed, key=lambda node: (-node.turn, -node.original.seq, node.seq)):
-        repeats_a_hit = node.first_logged in matched
-        if repeats_a_hit or node.is_placeholder or node.origin in _NOT_CONVERSATION:
+    for source in sources:
+        part = source.part
+        needle = in_json if part.tool else in_text
+        if source.node.first_logged in matched or not needle.may_be_in(part.data):
             continue
-        for part in node.parts:
-            needle = in_json if part.tool else in_text
-            if needle.may_be_in(part.data) and (hit := _hit(node, part, needle)):
-                matched.add(node)
-                yield hit
+        if places := needle.places_in(part.text):
+            matched.add(source.node)
+            yield (
+                _Found(source, in_text.places_in(source.text), places)
+                if part.tool
+                else _Found(source, places)
+            )
 
 
-def _hit(node: Node, part: Part, needle: _Needle) -> Hit | None:
-    if (part.tool or node.tool) in OUR_TOOLS:
-        return None
-    text = part.text
-    if not (first := needle.pattern.search(text)):
-        return None
+def _by_regex(sources: Iterable[Source], pattern: str) -> Iterator[_Found]:
+    regex = Regex(pattern)
+    originals = (source for source in sources if not source.node.first_logged)
+    return (_Found(source, places) for source in originals if (places := regex.places_in(source.data)))
+
+
+def _by_words(
+    catalog: Catalog, ranking: Ranking, terms: Terms, rooms: Sequence[int], shown: list[Hit], count: int
+) -> list[Hit]:
+    """A chunk whose lines an earlier hit already shows becomes a copy of that hit."""
+    hits = list(shown)
+    for chunks in ranking.copies:
+        chunk, *others = sorted(chunks, key=lambda chunk: newest_first(chunk.source))
+        found = _Found(chunk.source, best_places(chunk, terms, ranking.weights))
+        hit = _hit(catalog, found, Match.WORDS, rooms[min(len(hits) - len(shown), len(rooms) - 1)])
+        first = next((earlier for earlier in hits if repeats(hit.passages, earlier.passages)), hit)
+        copies = (Copy(ref=c.source.ref, turn=c.source.node.turn) for c in (chunk, *others))
+        if first.match is Match.WORDS:
+            first.copies[:] = [c for c in dict.fromkeys([*first.copies, *copies]) if c.ref != first.ref]
+        if first is hit:
+            hits.append(hit)
+        if len(hits) - len(shown) == count:
+            break
+    return hits[len(shown) :]
+
+
+def repeats(passages: Sequence[Passage], earlier: Sequence[Passage]) -> bool:
+    """Whether the earlier passages show all of these lines. One that differs may be what was asked for."""
+    return {line for p in passages for line in p.content} <= {line for p in earlier for line in p.content}
+
+
+def _hit(catalog: Catalog, found: _Found, match: Match, room: int) -> Hit:
+    source, text = found.source, found.source.text
+    matched_text, places = (source.part.text, found.in_json) if found.in_json else (text, found.places)
+    start, end = places[0]
     return Hit(
-        ref=part.ref,
-        offset=first.start(),
-        turn=node.turn,
-        kind=label_of(node, part),
-        matches=sum(1 for _ in needle.pattern.finditer(text, first.start())),
-        snippet=one_line(text[max(0, first.start() - _CONTEXT) : first.end() + 2 * _CONTEXT], _SNIPPET),
+        ref=source.part.ref if found.in_json else source.ref,
+        offset=start,
+        turn=source.node.turn,
+        kind=source.kind,
+        matches=len(places),
+        snippet=one_line(matched_text[max(0, start - _CONTEXT) : end + 2 * _CONTEXT], _SNIPPET),
+        match=match,
+        source=source.describe(catalog.workspace),
+        passages=passages_around(text, found.places or [(0, 0)], room),
+        passage_ref=source.ref,
+        stale=catalog.change_since(source),
     )
+
+
+def _rooms(rooms: Sequence[int]) -> Iterator[int]:
+    return chain(rooms, repeat(rooms[-1]))

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, ValidationInfo, field_validator
 from dsh_ebb.domain.base.frozen import Frozen, Json
 
 MAX_SAFE_INTEGER = 2**53 - 1
-MAX_PAGE = 4096
+MAX_PAGE = 40_000
 
 
 class Unit(StrEnum):
@@ -132,7 +132,7 @@ class Settings(_Group):
         le=MAX_PAGE,
     )
     read_default_limit: int = _setting(
-        2048,
+        16_000,
         "How many characters the model reads back in one call by default; at most `readMaxLimit`.",
         "模型找回原文时，一次默认读取多少字符；不超过 readMaxLimit。",
         ge=1,

@@ -1,20 +1,26 @@
 """A deep shake: each run of whole old steps becomes one excerpt.
 
-An excerpt keeps the assistant's visible words and one line for each call. When the excerpts
-themselves grow too large, the oldest collapse into a single line.
+When the excerpts themselves grow too large, the oldest collapse into a single line.
 """
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from dsh_ebb.domain.base.text import one_line
-from dsh_ebb.domain.conversation.calls import describe_outcomes
-from dsh_ebb.domain.conversation.nodes import Node, Origin, PartKind, Role, digest_of_span, digest_of_step
+from dsh_ebb.domain.conversation.nodes import (
+    RELAYED,
+    Node,
+    Origin,
+    PartKind,
+    Role,
+    digest_of_span,
+    digest_of_step,
+)
 from dsh_ebb.domain.conversation.refs import checksum_of, ref_of
 from dsh_ebb.domain.conversation.regions import Region
 from dsh_ebb.domain.conversation.surface import Surface
 from dsh_ebb.domain.conversation.tokens import text_tokens
 from dsh_ebb.domain.shake import plain
+from dsh_ebb.domain.shake.excerpts import Line, body_of, lines_of
 from dsh_ebb.domain.shake.plans import Cut, Policy, Whole
 from dsh_ebb.domain.shake.protections import Protections
 
@@ -25,7 +31,7 @@ class _Item:
 
     nodes: list[Node]
     whole: Whole
-    lines: str
+    lines: list[Line]
     """What an excerpt says of it."""
     regions: list[Region]
 
@@ -36,8 +42,9 @@ def select(surface: Surface, policy: Policy, protected: Protections, excerpt_lim
     worthwhile = surface.index(_is_worth_an_excerpt, least)
     firsts = worthwhile if excerpt_limit is None else surface.index(_can_collapse, least)
     items = list(_items(sorted(firsts, key=lambda node: node.place), policy, protected))
-    oldest = 0 if excerpt_limit is None else _count_to_collapse(items, excerpt_limit)
-    cuts = _collapses(items[:oldest]) + _excerpts([i for i in items[oldest:] if i.nodes[0] in worthwhile])
+    oldest = 0 if excerpt_limit is None else _count_to_collapse(items, excerpt_limit, surface.workspace)
+    newer = [item for item in items[oldest:] if item.nodes[0] in worthwhile]
+    cuts = _collapses(items[:oldest]) + _excerpts(newer, surface.workspace)
     # Whatever no excerpt takes, or takes for a smaller saving, still loses what a plain shake would remove.
     cuts = [cut for cut in cuts if not _plain_frees_more(cut, policy)]
     taken = {node for cut in cuts for node in cut.span}
@@ -59,13 +66,13 @@ def recheck(
         items = _items(filter(None, map(surface.by_id.get, checksums)), policy, protected)
         return [item for item in items if item.whole.checksum == checksums[item.whole.message]]
 
-    return _collapses(still_there(collapsed)) + _excerpts(still_there(steps))
+    return _collapses(still_there(collapsed)) + _excerpts(still_there(steps), surface.workspace)
 
 
 def _is_worth_an_excerpt(node: Node, least: int) -> bool:
     """An answer with little reasoning stays, because DSH drops excerpts from a session that is mentioned."""
     if node.role is not Role.ASSISTANT:
-        return node.origin is Origin.REPORT and node.tokens >= least
+        return node.origin in RELAYED and bool(node.tokens >= least or node.images)
     reasoning = sum(part.tokens for part in node.parts if part.kind is PartKind.REASONING)
     return bool(node.calls or reasoning > least or plain.large_blocks(node, least))
 
@@ -84,25 +91,16 @@ def _with_results(first: Node) -> list[Node]:
 def _items(firsts: Iterable[Node], policy: Policy, protected: Protections) -> Iterator[_Item]:
     for first in firsts:
         nodes = _with_results(first)
-        if len(nodes) - 1 == len(first.calls) and not any(n.attachments or n in protected for n in nodes):
-            yield _item(nodes, policy)
+        if len(nodes) - 1 == len(first.calls) and not any(n in protected or _has_file(n) for n in nodes):
+            digest = first.digest if first.origin is Origin.EXCERPT else digest_of_step(first)
+            whole = Whole(message=first.message_id, checksum=checksum_of(digest))
+            regions = plain.large_blocks(first, policy.assistant_block_min_tokens)
+            yield _Item(nodes, whole, list(lines_of(first, regions)), regions)
 
 
-def _item(nodes: list[Node], policy: Policy) -> _Item:
-    first = nodes[0]
-    digest = first.digest if first.origin is Origin.EXCERPT else digest_of_step(first)
-    whole = Whole(message=first.message_id, checksum=checksum_of(digest))
-    if first.origin is Origin.EXCERPT:
-        return _Item(nodes, whole, first.words, [])
-    if first.origin is Origin.REPORT:
-        sender, length = one_line(first.name, 80), sum(part.length for part in first.parts)
-        return _Item(nodes, whole, f"- report from agent {sender}, {length} chars → {ref_of(digest)}", [])
-    regions = plain.large_blocks(first, policy.assistant_block_min_tokens)
-    lines = [plain.without_blocks(part, regions) for part in first.parts if part.kind is PartKind.TEXT]
-    reasoned = any(part.kind is PartKind.REASONING for part in first.parts)
-    actions = describe_outcomes(first) or (["reasoning"] if reasoned else [])
-    lines += [f"- {action} → {ref_of(digest)}" for action in actions]
-    return _Item(nodes, whole, "\n".join(filter(str.strip, lines)), regions)
+def _has_file(node: Node) -> bool:
+    """Of all attachments, only an image can be given back."""
+    return any(attachment.kind != "image" for attachment in node.attachments)
 
 
 def _plain_cuts(nodes: Iterable[Node], policy: Policy) -> Iterator[Cut]:
@@ -118,9 +116,9 @@ def _plain_frees_more(cut: Cut, policy: Policy) -> bool:
     return sum(plain_cut.freed for plain_cut in _plain_cuts(changeable, policy)) > cut.freed
 
 
-def _count_to_collapse(items: list[_Item], limit: int) -> int:
+def _count_to_collapse(items: list[_Item], limit: int, workspace: str) -> int:
     """Past the limit, go down to half of it, so that collapsing stays rare."""
-    tokens = [text_tokens(item.lines) for item in items]
+    tokens = [text_tokens(body_of(item.lines, workspace)) for item in items]
     remaining = sum(tokens)
     if remaining <= limit:
         return 0
@@ -143,10 +141,10 @@ def _runs(items: list[_Item]) -> Iterator[tuple[list[_Item], list[Node]]]:
     return ((run, [node for item in run for node in item.nodes]) for run in runs)
 
 
-def _excerpts(items: list[_Item]) -> list[Cut]:
+def _excerpts(items: list[_Item], workspace: str) -> list[Cut]:
     cuts = []
     for run, span in _runs(items):
-        body = "\n".join(item.lines for item in run if item.lines)
+        body = body_of([line for item in run for line in item.lines], workspace)
         cut = Cut.excerpt(span, body, [region for item in run for region in item.regions])
         cut.steps = [item.whole for item in run]
         cuts.append(cut)

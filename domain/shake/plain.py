@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from dsh_ebb.domain.conversation.calls import SHAKE_READ, describe_call, describe_ending
 from dsh_ebb.domain.conversation.edits import RewriteResult
-from dsh_ebb.domain.conversation.markers import as_history, placeholder
+from dsh_ebb.domain.conversation.markers import placeholder
 from dsh_ebb.domain.conversation.nodes import Node, Origin, Part, PartKind, Role
 from dsh_ebb.domain.conversation.regions import Region, intact
 from dsh_ebb.domain.conversation.surface import Surface
@@ -90,12 +90,12 @@ def _cut(node: Node, regions: list[Region]) -> Cut | None:
     if node.call:
         texts = _placeholders(node, node.call)
         freed = sum(part.tokens - text_tokens(texts[part.block]) for part in node.parts)
-        cut, length = Cut([node], RewriteResult(node, texts), freed, regions), sum(map(len, texts.values()))
+        cut = Cut([node], RewriteResult(node, texts), freed, regions)
     else:
         kept = (without_blocks(part, regions) for part in node.parts)
         body = _SPENT_NOTICE if node.origin is Origin.NOTICE else "\n".join(kept)
-        cut, length = Cut.excerpt([node], body, regions), len(as_history(body))
-    return cut if cut.freed > 0 and 0 < length < sum(part.length for part in node.parts) else None
+        cut = Cut.excerpt([node], body, regions)
+    return cut if cut.freed > 0 and 0 < cut.edit.length < node.length else None
 
 
 def _placeholders(result: Node, call: Part) -> dict[int, str]:

@@ -50,7 +50,7 @@ class Cut:
 
     @classmethod
     def excerpt(cls, span: Sequence[Node], body: str, regions: Sequence[Region] = ()) -> Self:
-        text = as_history(body)
+        text = as_history(f"T{span[-1].turn}:\n{body}")
         edit = ReplaceSpan(span, text, Origin.EXCERPT, regions)
         return cls(span, edit, total_tokens(span) - message_tokens(text), regions)
 

@@ -10,7 +10,7 @@ from dsh_ebb.domain.base.text import one_line
 from dsh_ebb.domain.conversation.calls import SHAKE_READ, describe_call, describe_outcomes
 from dsh_ebb.domain.conversation.composition import Content, composition
 from dsh_ebb.domain.conversation.edits import RewriteResult
-from dsh_ebb.domain.conversation.nodes import Node, Origin, Role, total_tokens
+from dsh_ebb.domain.conversation.nodes import RELAYED, Node, Origin, Role, total_tokens
 from dsh_ebb.domain.conversation.surface import Surface, onward
 from dsh_ebb.domain.shake import plain
 from dsh_ebb.domain.shake.plans import Mode, Plan, Policy
@@ -147,7 +147,7 @@ def _held_back(plan: Plan, staying: dict[Node, Protection | Exempt]) -> HeldBack
 
 
 def _is_worth_removing(node: Node, plan: Plan) -> bool:
-    if plan.mode is Mode.DEEP and (node.caller or node.calls or node.origin is Origin.REPORT):
+    if plan.mode is Mode.DEEP and (node.caller or node.calls or node.origin in RELAYED):
         return node.tokens >= plan.policy.assistant_block_min_tokens
     if node.role is Role.TOOL:
         return node.tokens >= plan.policy.tool_text_min_tokens

@@ -111,7 +111,8 @@ def block_text(tier: int, span: Sequence[Node], title: str, summary: str) -> str
     """The first line is only for the reader. A block's tier and coverage always come from events."""
     coverage = coverage_of(span)
     header = f"〔L{tier}｜{turn_range(coverage)}｜ev {coverage.first_seq}–{coverage.last_seq}〕"
-    held = [*coverage.held, *([f"images: {coverage.images}"] if coverage.images else [])]
+    held = [f"{name} → {ref}" for name, ref in coverage.held.items()]
+    held += [f"images: {coverage.images}"] if coverage.images else []
     postscript = read_hint(ref_of(digest_of_span(span))) + (f"; held {', '.join(held)}" if held else "")
     return f"{header}{defuse(title)}\n{as_history(summary, postscript)}"
 

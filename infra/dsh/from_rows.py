@@ -1,7 +1,7 @@
 """From DSH's rows to our events."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
@@ -14,6 +14,7 @@ from dsh_ebb.domain.conversation import events
 from dsh_ebb.domain.conversation.calls import tool_use
 from dsh_ebb.domain.conversation.events import Ending, Event, MessageAppended, MessagesReplaced
 from dsh_ebb.domain.conversation.nodes import Node, Origin, Role
+from dsh_ebb.domain.conversation.subjects import Subject
 from dsh_ebb.infra.dsh import messages, rows
 from dsh_ebb.infra.dsh.citations import Citations
 from dsh_ebb.infra.dsh.originals import ebbing_context
@@ -145,7 +146,9 @@ def _step_ended(seq: int, time: int, _: object) -> Event:
 def _nested_call(seq: int, time: int, data: rows.NestedCall) -> Event:
     arguments, failed = data.get("arguments"), data.get("isError", False)
     output = next((str(block["text"]) for block in data.get("content", ()) if "text" in block), "")
-    use = tool_use(data["name"], arguments if isinstance(arguments, dict) else {}, output, failed=failed)
+    arguments = arguments if isinstance(arguments, dict) else {}
+    use = tool_use(data["name"], arguments, output, failed=failed)
+    use = use if failed else replace(use, subject=Subject.of(use.tool, arguments))
     return events.NestedCallEnded(seq, time, data.get("rootCallId", ""), use, failed)
 
 

@@ -24,6 +24,7 @@ _ORIGINS = {
     **dict.fromkeys((AGENT_MESSAGE, "subagent-settled"), Origin.REPORT),
     **dict.fromkeys((_INSTRUCTIONS, "skill-catalog", "runtime-context"), Origin.STANDING),
     "skill-invocation": Origin.SKILL,
+    "ptc-mode": Origin.PROGRAM_OUTPUT,
     rows.CHECKPOINT: Origin.SUMMARY,
     rows.EXCERPT: Origin.EXCERPT,
     rows.CALL_NOTE: Origin.CALL_NOTE,
@@ -100,9 +101,24 @@ def _part(message_id: str, index: int, block: Json) -> Part | None:
 def _attachment(index: int, block: Json) -> Attachment:
     kind = str(block.get("type"))
     counted = {key: value for key, value in block.items() if (kind, key) != ("image", "offloaded")}
+    stored = block.get("attachment")
+    facts = stored if isinstance(stored, dict) else block
+    name = one_line(str(facts.get("name") or facts.get("toolName") or facts.get("mediaType") or ""), 80)
+    size = f" {facts['width']}x{facts['height']}" if facts.keys() >= {"width", "height"} else ""
     return Attachment(
-        index, kind, json_tokens(counted), block, kind == "image" and bool(block.get("offloaded"))
+        block=index,
+        kind=kind,
+        tokens=json_tokens(counted),
+        logged=block,
+        is_offloaded=kind == "image" and bool(block.get("offloaded")),
+        id=str(facts.get("attachmentId", "")),
+        name=one_line(name + size, 100),
     )
+
+
+def shown_again(image: Json) -> Json:
+    """An image's block for a new message, which DSH has not offloaded."""
+    return {"type": "image", "attachment": image.get("attachment")}
 
 
 def _heading(summary: Node, summary_id: str) -> Heading:

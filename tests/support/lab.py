@@ -119,6 +119,12 @@ class Chat:
         assert not result.is_error, result.text
         return result.text
 
+    def value(self, name, **arguments):
+        """What a program gets from the tool."""
+        result = self.host.tool(self.id, name, arguments)
+        assert not result.is_error, result.text
+        return json.loads(result.value)
+
     def tool_error(self, name, **arguments):
         result = self.host.tool(self.id, name, arguments)
         assert result.is_error, result.text
@@ -127,12 +133,12 @@ class Chat:
     def read(self, ref, limit=4096):
         text, offset = "", 0
         while offset is not None:
-            page = json.loads(self.tool("shake_read", ref=ref, offset=offset, limit=limit))
+            page = self.value("shake_read", ref=ref, offset=offset, limit=limit)
             text, offset = text + page["text"], page["nextOffset"]
         return text
 
     def search(self, query, **options):
-        return json.loads(self.tool("context_search", query=query, **options))["hits"]
+        return self.value("context_search", query=query, **options)["hits"]
 
     def readable(self):
         """The text behind each ref that the last request showed."""

@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from dsh_ebb.demo import host
 from dsh_ebb.demo.driver import CommandResult, Turn
@@ -16,6 +17,9 @@ VERBS = Path(__file__).with_name("verbs.mjs")
 
 class ToolResult(Frozen):
     text: str
+    """As the model reads it."""
+    value: Any = None
+    """As a program gets it."""
     is_error: bool
     elapsed_ms: float
 

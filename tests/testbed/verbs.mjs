@@ -60,8 +60,8 @@ export async function apply(ctx) {
       const { signal } = new AbortController()
       const call = { callId: `call_${randomUUID()}`, name, arguments: args, agent, signal }
       const started = performance.now()
-      const { content, isError } = await ctx.tools.execute(call)
-      return { elapsedMs: performance.now() - started, text: textOf(content), isError }
+      const { content, isError, value } = await ctx.tools.execute(call)
+      return { elapsedMs: performance.now() - started, text: textOf(content), isError, value }
     },
 
     async fork({ session, child, at }) {

@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
-from dsh_ebb.domain.recall.reading import NotARefError, PastTheEndError, UnknownRefError
+from dsh_ebb.domain.recall.filters import BadTurnsError
+from dsh_ebb.domain.recall.pages import NoSuchLinesError, PastTheEndError
+from dsh_ebb.domain.recall.reading import NotARefError, UnknownRefError
+from dsh_ebb.domain.recall.regex import BadRegexError
 from dsh_ebb.domain.recall.search import MAX_QUERY, BadQueryError
 from dsh_ebb.domain.shake.lifecycle import AlreadyPendingError, AlreadyStartedError
 from dsh_ebb.services import session
@@ -101,6 +104,14 @@ def _of_recall(error: Exception) -> str | None:
             return "That is not a ref. Copy a whole one: shake:2: and then 12 hex digits."
         case PastTheEndError(length):
             return f"offset is past the end; the text has {length} code points."
+        case NoSuchLinesError(lines):
+            return (
+                f'The text has {lines} lines. Give lines as "10-40", as "10-", or as "-30" for the last 30.'
+            )
+        case BadTurnsError():
+            return 'Give turns as "T12", "T3-T9" or "T20-", with commas between several.'
+        case BadRegexError(fault):
+            return f"RE2 cannot run that regular expression: {fault}. Fix it, or search without regex."
         case BadQueryError():
             return f"Give a query of 1 to {MAX_QUERY} characters that is not blank."
     return None

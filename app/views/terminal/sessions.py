@@ -9,7 +9,6 @@ from dsh_ebb.views.terminal.layout import local_time, table
 
 if TYPE_CHECKING:
     from dsh_ebb.domain.pressure.context_map import ContextMap
-    from dsh_ebb.domain.recall.search import Hits
     from dsh_ebb.services.listing import SessionEntry
     from dsh_ebb.services.verification import Verification
 
@@ -52,14 +51,6 @@ def map_bars(survey: "ContextMap", encoding: str) -> str:
 
     used = [bar("used", usage.used, usage.budget)] if usage.budget else []
     return "\n".join(used + [bar(f"L{zone.level}", zone.tokens, zone.quota) for zone in survey.zones])
-
-
-def hits_text(found: "Hits") -> str:
-    if not found.hits:
-        return "No match in what has left the context. Text that is still in it is not searched."
-    return "\n".join(
-        f"{hit.ref}  offset {hit.offset}  T{hit.turn}  {hit.kind}\n    {hit.snippet}" for hit in found.hits
-    )
 
 
 def verification_text(result: "Verification") -> str:

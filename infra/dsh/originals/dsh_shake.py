@@ -13,7 +13,7 @@ from dsh_ebb.domain.base.frozen import Frozen
 from dsh_ebb.domain.base.text import utf16
 from dsh_ebb.domain.conversation.nodes import Node, PartKind
 from dsh_ebb.domain.conversation.regions import Region
-from dsh_ebb.domain.recall.index import Passage
+from dsh_ebb.domain.recall.index import Text
 from dsh_ebb.domain.settings import Settings
 from dsh_ebb.domain.shake.lifecycle import (
     Cancelled,
@@ -41,15 +41,15 @@ class _Region(Frozen):
     end: NonNegativeInt
     checksum: str
 
-    def passage_in(self, node: Node | None) -> Passage | None:
+    def text_in(self, node: Node) -> Text | None:
         """None unless the message holds exactly this text."""
-        for part in node.parts if node and node.message_id == self.message_id else ():
+        for part in node.parts if node.message_id == self.message_id else ():
             if part.block == self.block_index and part.kind is PartKind.TEXT:
                 units = utf16(part.text)
                 before, inside = units[: 2 * self.start], units[2 * self.start : 2 * self.end]
                 if self.checksum == f"sha256:{hashlib.sha256(inside).hexdigest()}":
                     start = _code_points(before)
-                    return Passage(part, start, start + _code_points(inside))
+                    return Text(node, part, start, start + _code_points(inside))
         return None
 
 
@@ -112,9 +112,9 @@ class DshShakeUpcaster:
         regions = []
         for number, region in enumerate(request.regions):
             node = self._state.surface.logged.get(region.event_seq)
-            if node and (found := region.passage_in(node)):
+            if node and (found := region.text_in(node)):
                 ref = f"shake:1:{request.operation_id}:{request.request_seq}:{number}"
-                self._state.recall.older_refs[ref] = node, found
+                self._state.recall.older_refs[ref] = found
                 regions.append(Region.within(found.part, found.part.text, found.start, found.end))
             else:
                 self.altered.append(region.event_seq)

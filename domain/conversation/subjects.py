@@ -1,0 +1,86 @@
+"""What a call was about: its command, its path, and the files that it named or changed."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Self
+
+from dsh_ebb.domain.base.text import one_line
+from dsh_ebb.domain.conversation.paths import resolve
+
+MAX_ARGUMENT = 80
+_PATH_KEYS = ("file_path", "path", "filePath", "filename")
+_COMMAND_KEYS = ("command", "cmd")
+_ACTION_KEYS = (*_COMMAND_KEYS, "pattern", "url", "query", "queries", "ref")
+_PREAMBLE = re.compile(
+    r"(?:\s*+#[^\n]*+\n(?=\s*+\S))*+"  # Comment lines.
+    r"""(?:\s*cd\s+(?P<folder>"[^"\n]*"|'[^'\n]*'|[^\s;&]+)(?:\s*+(?:&&|;)|[^\S\n]*+\n)\s*+(?=\S))?"""
+)
+
+_WRITERS = frozenset({"write", "edit", "multi_edit", "multiedit", "str_replace_editor"})
+_LONGEST_COMMAND = 2000
+_FILE_WORD = re.compile(r"""[^\s"'<>|;&()]++""")
+_SHELL_WRITE = re.compile(r">>?\s*+([^\s|;&]++)|\b(?:tee|sed\s++-i|rm|mv)\b([^|;&]*+)")
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """Only first lines are kept, since later ones may be a here-document, which is file content."""
+
+    tool: str
+    action: str
+    """A command, pattern, URL, query or ref."""
+    path: str
+    is_command: bool
+    folder: str
+    """Where a command began with `cd`."""
+
+    @classmethod
+    def of(cls, tool: str, arguments: dict[str, Any]) -> Self:
+        action, path = _first_text(arguments, _ACTION_KEYS), _first_text(arguments, _PATH_KEYS)
+        preamble = _PREAMBLE.match(action)
+        start, folder = (preamble.end(), preamble["folder"] or "") if preamble else (0, "")
+        is_command = not path and any(key in arguments for key in _COMMAND_KEYS)
+        return cls(tool, _first_line(action[start:]), _first_line(path), is_command, folder.strip("\"'"))
+
+    def describe(self, path: str | None = None) -> str:
+        """The tool and its main argument. `path` is a shorter way to write the path."""
+        action, path = one_line(self.action, MAX_ARGUMENT), self.path if path is None else path
+        room = MAX_ARGUMENT - len(action) - bool(action)
+        if len(path) > room:
+            # The end of a path says the most.
+            path = "…" + path[1 - room :] if room > 20 else ""
+        argument = one_line(f"{action} {path}", MAX_ARGUMENT) if path else action
+        return f"{one_line(self.tool, MAX_ARGUMENT)} {argument}".rstrip()
+
+    @property
+    def is_file_write(self) -> bool:
+        return self.tool.lower() in _WRITERS and self.action != "view"
+
+    def files_named(self, workspace: str) -> list[str]:
+        if self.is_command:
+            return self._files_in(self.action[:_LONGEST_COMMAND], workspace)
+        return [resolve(self.path, workspace)] if self.path else []
+
+    def files_written(self, workspace: str) -> list[str]:
+        """Of a shell command, we see only redirections, `tee`, `sed -i`, `rm` and `mv`."""
+        if self.is_command:
+            targets = map("".join, _SHELL_WRITE.findall(self.action[:_LONGEST_COMMAND]))
+            return self._files_in(" ".join(targets), workspace)
+        return self.files_named(workspace) if self.is_file_write else []
+
+    def _files_in(self, command: str, workspace: str) -> list[str]:
+        folder = resolve(self.folder, workspace)
+        words = (word for word in _FILE_WORD.findall(command) if not word.startswith(("-", "/dev/")))
+        return [resolve(word, folder) for word in words if "." in word.strip(".") or "/" in word]
+
+
+def _first_text(arguments: dict[str, Any], keys: tuple[str, ...]) -> str:
+    for key in keys:
+        match arguments.get(key):
+            case str(value) | [str(value), *_]:
+                return value
+    return ""
+
+
+def _first_line(text: str) -> str:
+    return text.lstrip().partition("\n")[0]
