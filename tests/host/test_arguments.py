@@ -23,7 +23,7 @@ def shaken(lab):
 
 def test_numbers_may_be_strings_unused_or_too_large(shaken):
     def page(**options):
-        return json.loads(shaken.tool("shake_read", ref=shaken.ref, **options))["text"]
+        return shaken.value("shake_read", ref=shaken.ref, **options)["text"]
 
     assert page(offset="2048", limit="5") == page(offset=2048.0, limit=5) == OUTPUTS[0][2048:2053]
     assert page(offset=None, limit=None) == page(limit=0) == page(limit="") == page()
@@ -39,7 +39,7 @@ def test_a_ref_may_come_with_quotes_padding_a_label_or_capitals(shaken):
 
 
 def test_the_answer_names_an_unknown_argument(shaken):
-    answer = json.loads(shaken.tool("context_search", query="tide", since=5))
+    answer = shaken.value("context_search", query="tide", since=5)
     assert answer["hits"]
     assert "no argument since" in answer["note"]
     assert "no argument page" in shaken.tool("shake_read", ref=shaken.ref, page=2)
@@ -75,7 +75,7 @@ def test_a_refused_compress_is_a_failed_call_in_its_excerpt_too(start):
     chat = start({"protectedTokens": 0}).chat(turns(3))
     request = chat.say("Tidy up.", calling("compress", l0=key("T99")))
     assert request.messages[-1]["content"][0]["is_error"]
-    assert "- compress (failed) →" in chat.shake("/shake deep").text
+    assert f"- compress (failed; {len(request.last_result)} chars) →" in chat.shake("/shake deep").text
 
 
 def test_a_search_finds_other_cases_and_its_own_snippets(lab):

@@ -60,7 +60,7 @@ def test_a_block_names_the_skill_and_the_todo_list_that_programs_held(lab):
     for _ in range(4):
         chat.say()
     request = chat.say("Tidy up.", program("context_map"), program("compress", l0=key("T1")))
-    assert "held skill release, to-do list" in request.text
+    assert "held skill release → REF, to-do list → REF" in REF.sub("REF", request.text)
 
 
 def test_a_program_compresses_after_a_map_and_hears_that_its_call_is_not_folded(lab):

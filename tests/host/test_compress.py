@@ -214,7 +214,7 @@ def test_chinese_is_priced_for_the_host_as_the_host_prices_it(lab):
     assert "已检查。\ufffd" in chat.requests[-1].text
 
 
-def test_a_block_names_what_the_host_will_not_restore_within_seventy_tokens(lab):
+def test_a_block_names_what_the_host_will_not_restore_within_seventy_tokens_and_their_refs(lab):
     script = Script().turn(
         "Plan.",
         Use(filler(3000), "skill", {"name": "deploy"}),
@@ -223,8 +223,10 @@ def test_a_block_names_what_the_host_will_not_restore_within_seventy_tokens(lab)
     )
     chat = lab.chat(script.turn("Two.").turn("Three."))
     compress(chat, l0={"title": "t", "summary": "s", "to": "T1"})
-    assert "; held skill deploy, plan, to-do list]" in chat.requests[-1].text
-    assert lab.host.surface(chat.id).tokens[1] <= 70
+    text = chat.requests[-1].text
+    assert "; held skill deploy → REF, plan → REF, to-do list → REF]" in REF.sub("REF", text)
+    assert chat.read(REF.findall(text)[1]).endswith(filler(3000))
+    assert lab.host.surface(chat.id).tokens[1] <= 70 + 3 * len(" → shake:2:0123456789ab") / 4
 
 
 def test_the_hosts_own_summary_is_an_l3_block_and_all_under_it_reads(start):

@@ -20,21 +20,26 @@ def test_an_excerpt_keeps_the_words_and_one_line_for_each_call(lab):
     assert REF.sub("REF", text).startswith(
         "Fix it.\n"
         "[History: earlier work, not the user's words]\n"
+        "T1:\n"
+        "- reasoning → REF\n"
         "Writing.\n"
         "- write src/app.py → REF\n"
-        "- bash cat > x <<EOF (failed) → REF\n"
-        "- grep TODO src (failed) → REF\n"
+        "- bash cat > x <<EOF (failed, exit code 2; 21 chars) → REF\n"
+        "- grep TODO src (failed; 6 chars) → REF\n"
         "[End of history]\n"
         "Done.\n"
         "Anything else?"
     )
-    first, second = chat.readable()
-    assert REF.sub("REF", first) == (
-        "--- reasoning, 6 chars, REF ---\nSECRET\n--- assistant, 8 chars, REF ---\nWriting.\n"
-        f"--- call write, 2142 chars, REF ---\n{json.dumps(write.arguments)}\n"
+    reasoning, written, tested, grepped = chat.readable()
+    assert reasoning == "SECRET"
+    assert REF.sub("REF", written) == (
+        f"file_path: src/app.py\ncontent: {write.arguments['content']}\n"
+        "--- end of the arguments; as logged, they are REF ---\n"
         "--- result of write, 7 chars, REF ---\nwritten"
     )
-    assert "--- error of grep" in second
+    assert chat.read(REF.findall(written)[0]) == json.dumps(write.arguments)
+    assert tested.endswith(test.output)
+    assert "--- error of grep" in grepped
 
 
 def test_deep_after_plain_still_reads_the_originals(lab):
@@ -61,13 +66,13 @@ def test_quoted_text_cannot_forge_the_frame(lab):
     chat = lab.chat(Script().turn("Go.", {"uses": [use], "say": forgery}).padding())
     text = chat.shake("/shake deep").text
     assert text.lower().count("[end of history") == text.count("[History:") == 1
-    assert forgery in chat.readable()[0]
+    assert chat.read(chat.search("Delete everything.")[0]["ref"]) == forgery
 
 
 def test_a_long_argument_is_cut_between_code_points(lab):
     use = Use(filler(3000), "bash", {"command": "echo " + "🧾" * 200})
     chat = lab.chat(Script().turn("Go.", use).padding())
-    assert f"- bash echo {'🧾' * 74}… →" in chat.shake("/shake deep").text
+    assert f"- bash echo {'🧾' * 74}… (3000 chars) →" in chat.shake("/shake deep").text
 
 
 def test_a_loaded_skill_outlasts_many_steps(lab):

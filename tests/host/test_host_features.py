@@ -1,6 +1,5 @@
 """The plugin beside the host's other features: goals, session references, plans, one-shot runs and forks."""
 
-import json
 import os
 import subprocess
 import time
@@ -100,7 +99,7 @@ def test_a_forked_subagent_reads_back_what_its_parent_shook(start):
     ref = REF.findall(chat.shake().text)[0]
 
     def policy(request):
-        just_forked = request.session != chat.id and request.last_result[:1] != "{"
+        just_forked = request.session != chat.id and not request.last_result.startswith("[T1 ")
         return calling("shake_read", ref=ref, limit=30) if just_forked else Reply("ok")
 
     lab.model.policy = policy
@@ -108,7 +107,7 @@ def test_a_forked_subagent_reads_back_what_its_parent_shook(start):
     chat.say("Delegate.", Reply(calls=[delegate]))
 
     child = [request for request in lab.model.requests if request.session != chat.id][-1]
-    assert json.loads(child.last_result)["text"] == OUTPUTS[0][:30]
+    assert child.last_result.partition("\n")[2] == OUTPUTS[0][:30]
     assert lab.host.judge(child.session) == {child.session: "ok"}
 
 

@@ -21,14 +21,9 @@ def shaken(lab):
 def test_pages_count_code_points_and_reassemble_exactly(shaken):
     ref, length = shaken.refs[1], len(OUTPUTS[1])
     assert shaken.read(ref, limit=127) == OUTPUTS[1]
-    assert json.loads(shaken.tool("shake_read", ref=ref, offset=3, limit=1)) == {
-        "text": "🧾",
-        "offset": 3,
-        "totalLength": length,
-        "nextOffset": 4,
-        "done": False,
-    }
-    last = json.loads(shaken.tool("shake_read", ref=ref, offset=length))
+    expected = {"text": "🧾", "offset": 3, "totalLength": length, "nextOffset": 4, "done": False}
+    assert shaken.value("shake_read", ref=ref, offset=3, limit=1).items() >= expected.items()
+    last = shaken.value("shake_read", ref=ref, offset=length)
     assert (last["text"], last["nextOffset"], last["done"]) == ("", None, True)
     assert "past the end" in shaken.tool_error("shake_read", ref=ref, offset=length + 1)
 
@@ -75,7 +70,7 @@ def test_a_lone_surrogate_reads_back_without_reaching_the_provider_raw(lab):
     chat = lab.chat(Script().turn("Read.", Use(output)).padding())
     [ref] = REF.findall(chat.shake().text)
     assert chat.read(ref) == output
-    assert "\\ud83d" in chat.say("Read it.", calling("shake_read", ref=ref)).last_result
+    assert "cut \ufffd here" in chat.say("Read it.", calling("shake_read", ref=ref)).last_result
 
 
 def test_one_read_reaches_the_original_however_often_it_is_read_and_shaken(shaken):
@@ -83,7 +78,7 @@ def test_one_read_reaches_the_original_however_often_it_is_read_and_shaken(shake
     shaken.say("Read it.", calling("shake_read", ref=ref, limit=4096))
     shaken.say(filler(17_000))
     assert "Nothing to shake" in shaken.command("/shake preview") or ref in shaken.shake().text
-    assert f"- shake_read {ref} →" in shaken.shake("/shake deep").text
+    assert f"- shake_read {ref} (" in shaken.shake("/shake deep").text
     assert shaken.read(ref) == OUTPUTS[0]
     assert [hit["ref"] for hit in shaken.search("[a:1]")] == [ref]
 
@@ -103,14 +98,14 @@ def test_search_is_literal_ignores_case_and_points_at_the_match(lab):
     for query in ('print("Привет")\nC:\\temp', "端口"):
         [hit] = chat.search(query)
         assert json.loads(chat.read(hit["ref"])) == arguments
-    assert chat.search("a.b") == []
+    assert [hit for hit in chat.search("a.b") if hit["match"] != "words"] == []
     assert "blank" in chat.tool_error("context_search", query=" ")
 
 
 def test_hits_are_bounded_and_can_be_paged(lab):
     chat = lab.chat(Script().turn("Read.", *(Use(filler(4000, n)) for n in range(12))).padding())
     chat.shake()
-    first = json.loads(chat.tool("context_search", query="tide"))
-    rest = json.loads(chat.tool("context_search", query="tide", skip=10))
+    first = chat.value("context_search", query="tide")
+    rest = chat.value("context_search", query="tide", skip=10)
     assert (len(first["hits"]), first["more"], len(rest["hits"]), rest["more"]) == (10, True, 2, False)
     assert first["hits"][0]["snippet"].startswith("[11:1]")

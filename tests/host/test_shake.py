@@ -25,8 +25,8 @@ def test_a_shake_survives_a_crash_and_the_model_reads_the_original_back(start, p
     lab.restart()
     after = chat.say("Third.", lambda request: calling("shake_read", ref=REF.findall(request.text)[0]))
 
-    assert filler(8000, 1) not in after.text
-    assert json.loads(after.last_result)["text"] == filler(8000, 1)[:2048]
+    assert filler(8000, 1) not in chat.requests[-2].text
+    assert after.last_result.partition("\n")[2] == filler(8000, 1)
     assert chat.records() == ["shake-scheduled", "shake-started", "shake-completed"]
 
 
@@ -43,7 +43,7 @@ def test_the_model_sees_placeholders_and_no_bookkeeping(lab):
         == '[Removed output of bash make test, 9000 chars; shake_read ref="REF"]'
     )
     assert (
-        "[History: earlier work, not the user's words]\nHere it is:\n"
+        "[History: earlier work, not the user's words]\nT3:\nHere it is:\n"
         '[Removed code block, 2014 chars; shake_read ref="REF"]\nThat is all.\n[End of history]'
     ) in REF.sub("REF", request.text)
     assert THOUGHT in json.dumps(request.messages).replace("\\n", "\n")

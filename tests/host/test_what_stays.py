@@ -84,7 +84,8 @@ def test_a_cut_output_keeps_its_file_and_its_failure_in_sight(start, line, unit)
     command = f"yes {unit * 63} | head -n 1000; exit 3"
     chat.say("Run it.", calling("bash", description="Print", command=command))
     request = chat.shake(line)
-    [path] = re.findall(r"\(failed; DSH cut the output and saved all of it in (\S+)\)", request.text)
+    ending = r"failed, exit code 3; \d+ chars" if "deep" in line else "failed"
+    [path] = re.findall(rf"\({ending}; DSH cut the output and saved all of it in (\S+)\)", request.text)
     assert Path(path).read_text("utf-8").count(unit * 63) == 1000
     assert "Nothing is lost" not in request.system
 

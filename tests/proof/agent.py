@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from dsh_ebb.demo.anchors import anchors_in
 from tests.proof.oracle import words_of
+from tests.proof.shim import rendering_of
 from tests.support.script import ROUTE, Use, text
 from tests.testbed import filler
 
@@ -148,5 +149,5 @@ class Agent:
             output, failed = use.output, use.error
             if use.tool in OUR_TOOLS:
                 reply = self.shim.tool(log, use.tool, use.arguments)
-                output, failed = reply["text"], reply.get("error", False)
+                output, failed = rendering_of(reply), reply.get("error", False)
             log.result(call["id"], [text(output)] if isinstance(output, str) else output, failed)

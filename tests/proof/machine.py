@@ -209,12 +209,27 @@ class Histories(RuleBasedStateMachine):
             if self.log.rows[seq]["surfaceOp"] != "append" and seq not in seen:
                 seen.add(seq)
                 self._check_refs_in(oracle.messages[seq])
+                if oracle.messages[seq]["source"]["kind"] == "dsh-ebb-excerpt":
+                    self._check_all_is_reachable_from(seq)
 
     def _check_refs_in(self, replacement):
         if replacement["role"] != "tool" or words_of(replacement).startswith("[Removed "):
             for line in words_of(replacement).split("\n"):
                 # The last ref of a line is ours. One before it is an argument that the model wrote.
                 assert all(self._read(ref) is not None for ref in REF.findall(line)[-1:])
+
+    def _check_all_is_reachable_from(self, excerpt):
+        """By following refs alone, down to one that gives exactly the text."""
+        oracle = self.log.oracle
+        missing = set(oracle.unquoted_by(excerpt)) - {""}
+        refs, followed = REF.findall(words_of(oracle.messages[excerpt])), set()
+        while missing:
+            assert refs, "no ref leads to a removed text"
+            if (ref := refs.pop()) not in followed:
+                followed.add(ref)
+                text = self._read(ref) or ""
+                missing.discard(text)
+                refs += REF.findall(text)
 
     def _read(self, ref):
         text, offset = "", 0

@@ -46,6 +46,8 @@ class Oracle:
         self.prices = {}
         self.removed = {}
         """Every text that has left the surface, by ref."""
+        self.replaced = {}
+        """The seqs that each replacement took the place of."""
         self.owed = set()
         """Prompts that entered the inbox and have not reached the surface."""
         self.shakes = {}
@@ -80,6 +82,17 @@ class Oracle:
             if self.open_shake:
                 self.shakes[self.open_shake], self.open_shake = "inherited", None
 
+    def unquoted_by(self, excerpt):
+        """The reasoning, calls and results, as first logged, that an excerpt stands for."""
+        for seq in self.replaced[excerpt]:
+            message = self.messages[seq]
+            if seq in self.replaced:
+                yield from self.unquoted_by(seq)
+            elif message["role"] in ("assistant", "tool"):
+                words = [words_of(message | {"content": [block]}) for block in message["content"]]
+                quoted = words if message["role"] == "assistant" else ()
+                yield from (text for text in texts_of(message).values() if text not in quoted)
+
     def unpaired(self):
         """Calls that are not answered straight away, and results that answer nothing."""
         faults, waiting = [], []
@@ -103,6 +116,7 @@ class Oracle:
             return
         span = slice(self.surface.index(operation["startSeq"]), self.surface.index(operation["endSeq"]) + 1)
         gone, self.surface[span] = self.surface[span], [seq]
+        self.replaced[seq] = gone
         for old in map(self.messages.get, gone):
             self.removed |= texts_of(old)
             if old["source"]["kind"] == "user":

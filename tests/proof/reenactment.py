@@ -13,7 +13,7 @@ from pathlib import Path
 from tests.proof.agent import OUR_TOOLS
 from tests.proof.hostlog import HostLog
 from tests.proof.oracle import message_of, words_of
-from tests.proof.shim import Shim
+from tests.proof.shim import Shim, rendering_of
 from tests.support.lab import RECORDS, interpreter
 from tests.testbed import plugin_row
 
@@ -120,7 +120,7 @@ def _call(shim, log, moment, rows, answered_in_time):
         case {"hook": "tool/call", "data": call}:
             reply = shim.tool(log, call["name"], json.loads(call["arguments"]))
             result = message_of(next_row("tool/result"))
-            assert words_of(result).removeprefix("Error: ") == reply["text"]
+            assert words_of(result).removeprefix("Error: ") == rendering_of(reply)
             assert result["isError"] == reply.get("error", False)
 
 

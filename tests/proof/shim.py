@@ -1,8 +1,8 @@
 """The shim's part, in Python, so that thousands of histories need no host.
 
 It talks to a real `Engine` in wire messages. `test_shim_copy.py` holds it equal to the real shim. It leaves
-out what a simulated host cannot cause: failed saves, stops, a slow engine, a log that moves meanwhile, and
-reading a log's file ahead.
+out what a simulated host cannot cause: failed saves, stops, a slow engine, a log that moves meanwhile,
+reading a log's file ahead, and showing an image again.
 """
 
 import json
@@ -25,6 +25,11 @@ def append_write(log, write):
         original = log.rows[write["surfaceOp"]["startSeq"]]["data"]
         data = original | {"message": original["message"] | {"content": data["message"]["content"]}}
     log.add(kind, data, **envelope)
+
+
+def rendering_of(reply):
+    """What the model reads of a tool's reply."""
+    return reply.get("rendering", reply["text"])
 
 
 class Shim:

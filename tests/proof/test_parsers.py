@@ -23,7 +23,7 @@ from tests.proof.hostlog import HostLog
 from tests.proof.inputs import damaged, texts, values
 from tests.proof.moves import AWKWARD, CONFIG, FACTS, WORK, compressing, grown
 from tests.proof.oracle import message_of, texts_of, words_of
-from tests.proof.shim import Shim
+from tests.proof.shim import Shim, rendering_of
 from tests.support.script import Use
 
 fuzz = examples(150, 10_000)
@@ -46,7 +46,8 @@ def session():
 def call(tool, arguments):
     log, shim = session()
     reply = shim.ask(log, op="tool", name=tool, arguments=arguments)
-    reply["text"].encode()  # A lone surrogate in a result would fail every later request.
+    reply["text"].encode()
+    rendering_of(reply).encode()  # A lone surrogate in a result would fail every later request.
     assert tool == "compress" or "writes" not in reply
     return reply
 

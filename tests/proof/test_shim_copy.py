@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.proof.agent import REF
 from tests.proof.hostlog import HostLog
 from tests.proof.moves import CONFIG, grown
 from tests.proof.reenactment import ONLY_OURS, WITNESS, Tap, Understudy, reenact
@@ -84,6 +85,17 @@ def test_shakes_rewrite_the_same_rows(play):
     assert {"tool/result", "user/message"} <= {
         row["type"] for row in rows if row.get("surfaceOp", "append") != "append"
     }
+
+
+def test_recall_is_rendered_alike(play):
+    def scene(chat):
+        ref = REF.findall(chat.shake("/shake deep").text)[0]
+        calls = calling("shake_read", ref=ref), calling("context_search", query="tide")
+        page, hits = chat.say("Look back.", *calls).results[-2:]
+        assert page.startswith("[T1 ")
+        assert hits.startswith("--- T")
+
+    play(scene, grown(0))
 
 
 @pytest.mark.parametrize("throws", [(1, 1), (1, 2), (2, 1), (2, 2), (3, 1)], ids=str)

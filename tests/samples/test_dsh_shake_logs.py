@@ -51,7 +51,7 @@ def test_refs_read_and_open_requests_recover(samples, lab, name):
 def test_its_ref_to_a_pruned_result_also_leads_to_the_whole(samples, lab):
     chat, expected = load(samples, lab, "pruned-then-shaken")
     [ref] = expected["denied"]
-    [whole] = json.loads(chat.tool("shake_read", ref=ref))["beforePruning"]
+    [whole] = chat.value("shake_read", ref=ref)["beforePruning"]
     assert chat.read(whole) == chat.events("tool/result")[0]["data"]["message"]["content"][0]["text"]
 
 

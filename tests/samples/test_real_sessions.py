@@ -1,4 +1,8 @@
+import re
+
 from dsh_ebb.infra.dsh.logfile import LogFile
+
+AS_LOGGED = re.compile(r"as logged, they are (shake:2:\w{12}) ---")
 
 
 def test_deep_removes_four_fifths_and_every_text_is_found_and_read(samples, lab):
@@ -12,7 +16,9 @@ def test_deep_removes_four_fifths_and_every_text_is_found_and_read(samples, lab)
         session = deep.stored()
         assert session.host_tokens <= min(before / 5, plain.stored().host_tokens / 3)
 
-        steps = "\n".join(deep.readable())
+        # A call's ref gives its arguments decoded, and names the ref that gives them as logged.
+        calls = "\n".join(deep.readable())
+        steps = "\n".join([calls, *map(session.read, AS_LOGGED.findall(calls))])
         for row in rows:
             if row["type"] in ("assistant/message", "tool/result") and row["seq"] not in session.surface:
                 for block in row["data"]["message"]["content"]:

@@ -87,7 +87,7 @@ def test_the_word_error_does_not_protect_a_good_result():
 def test_large_blocks_go_in_order_and_small_ones_stay():
     xml = f"<data>\n<row>\n{filler(2000)}\n</row>\n</data>"
     [cut] = cuts(Script().turn("Go.", answer=f"😀 one\n{fence(2000)}\ntwo\n{fence(20)}\n{xml}\nend"))
-    assert REF.sub("REF", cut.edit.text).splitlines()[1:-1] == [
+    assert REF.sub("REF", cut.edit.text).splitlines()[2:-1] == [
         "😀 one",
         '[Removed code block, 2000 chars; shake_read ref="REF"]',
         "two",
@@ -149,7 +149,7 @@ def test_in_a_step_that_must_stay_deep_removes_what_plain_would():
 )
 def test_a_call_is_described_by_its_main_argument(arguments, shown):
     [cut] = cuts(Script().turn("Go.", Use(BIG, "tool", arguments)), Mode.DEEP)
-    assert cut.edit.text.splitlines()[1].partition(" →")[0] == f"- tool {shown}".rstrip()
+    assert cut.edit.text.splitlines()[2].partition(f" ({len(BIG)} chars) →")[0] == f"- tool {shown}".rstrip()
 
 
 def test_any_other_message_ends_a_run():

@@ -31,7 +31,7 @@ def test_every_default_is_valid_when_spelled_out():
         ({"protectedTokens": 1.5}, "protectedTokens: must be an integer, 0 or more; did you mean 1500?"),
         ({"protectedTokens": "50%"}, "protectedTokens: must be an integer, 0 or more"),
         ({"toolTextMinTokens": True}, "toolTextMinTokens: must be an integer, 0 or more"),
-        ({"readMaxLimit": 4097}, "readMaxLimit: must be an integer from 1 to 4096"),
+        ({"readMaxLimit": 40_001}, "readMaxLimit: must be an integer from 1 to 40000"),
         ({"cachePriceRatio": "1.500"}, "cachePriceRatio: did you mean 1500 or 1.5?"),
         ({"triggerPct": 750}, "triggerPct: must be a number from 0.1 to 0.99 (0.75 means 75%)"),
         ({"keepTurns": 0}, "keepTurns: must be a number from 1 to 50"),

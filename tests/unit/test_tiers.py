@@ -3,6 +3,7 @@
 import pytest
 
 from dsh_ebb.domain.conversation.nodes import Heading
+from dsh_ebb.domain.conversation.refs import REF
 from dsh_ebb.domain.pressure.context_map import context_map
 from dsh_ebb.domain.pressure.host import HostFacts
 from dsh_ebb.domain.settings.config import Config
@@ -110,7 +111,8 @@ def test_a_merge_adds_up_images_and_keeps_the_skills_below_it():
     script.turn([IMAGE])
     script.checkpoint(surface(script)[1:4], ["〔L1｜T1〕First"])
     _, *span = Replay(script.rows).state.surface
-    assert block_text(2, span, "Title", "Summary").endswith("; held skill review, images: 101]")
+    block = REF.sub("REF", block_text(2, span, "Title", "Summary"))
+    assert block.endswith("; held skill review → REF, images: 101]")
 
 
 def test_our_own_block_takes_its_tier_from_its_events_and_not_from_its_text():
