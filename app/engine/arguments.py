@@ -34,8 +34,7 @@ def _joined_by(separator: str) -> BeforeValidator:
 
 
 _Lines = Annotated[str, Field(max_length=MAX_QUERY), _joined_by("-")]
-_Turns = Annotated[str, Field(max_length=MAX_QUERY), _joined_by(",")]
-_Words = Annotated[str, Field(max_length=MAX_QUERY), _joined_by(" ")]
+_Choices = Annotated[str, Field(max_length=MAX_QUERY), _joined_by(",")]
 
 
 class Tool(Frozen):
@@ -65,10 +64,10 @@ class ContextSearch(Tool):
 
     query: str = Field(max_length=MAX_QUERY)
     regex: bool = False
-    source: _Words = Field(
+    source: _Choices = Field(
         default="", description="Only from this tool, path, command, user, assistant, reasoning or failed."
     )
-    turns: _Turns = Field(default="", description='"T12" or "T3-T9".')
+    turns: _Choices = Field(default="", description='"T12" or "T3-T9".')
     ref: str = Field(default="", description="Only inside this ref.")
     limit: _Limit = Field(default=0, description=f"Hits, at most {MAX_HITS}.")
     skip: int = Field(default=0, ge=0, le=MAX_SAFE_INTEGER, description="Hits to pass over.")

@@ -1,6 +1,7 @@
 """What a call was about: its command, its path, and the files that it named or changed."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -10,6 +11,7 @@ from dsh_ebb.domain.conversation.paths import resolve
 MAX_ARGUMENT = 80
 _PATH_KEYS = ("file_path", "path", "filePath", "filename")
 _COMMAND_KEYS = ("command", "cmd")
+_FOLDER_KEYS = ("workdir", "cwd")
 _ACTION_KEYS = (*_COMMAND_KEYS, "pattern", "url", "query", "queries", "ref")
 _PREAMBLE = re.compile(
     r"(?:\s*+#[^\n]*+\n(?=\s*+\S))*+"  # Comment lines.
@@ -19,20 +21,26 @@ _PREAMBLE = re.compile(
 _WRITERS = frozenset({"write", "edit", "multi_edit", "multiedit", "str_replace_editor"})
 _LONGEST_COMMAND = 2000
 _FILE_WORD = re.compile(r"""[^\s"'<>|;&()]++""")
-_SHELL_WRITE = re.compile(r">>?\s*+([^\s|;&]++)|\b(?:tee|sed\s++-i|rm|mv)\b([^|;&]*+)")
+_SHELL_WORD = re.compile(r""""[^"\n]*+"|'[^'\n]*+'|[^\s"'<>|;&()]++""")
+_SHELL_WRITE = re.compile(
+    rf">>?[ \t]*+({_SHELL_WORD.pattern})"
+    rf"|(?<![\w.-])(?:tee|rm|mv|sed(?: -\w+)* -[a-zA-Z]*i\S*) ((?:{_SHELL_WORD.pattern}|[ \t])*+)"
+)
+_HERE_DOCUMENT = re.compile(r"""(<<-? ?["']?(\w+).*+)\n(?s:.*?)(?:^\s*\2$|\Z)""", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
 class Subject:
-    """Only first lines are kept, since later ones may be a here-document, which is file content."""
+    """Only first lines are shown, since later ones may be a here-document, which is file content."""
 
     tool: str
     action: str
     """A command, pattern, URL, query or ref."""
     path: str
-    is_command: bool
+    script: str
+    """Of a shell command: all its lines, without its here-documents."""
     folder: str
-    """Where a command began with `cd`."""
+    """Where a command ran, if it named a folder or began with `cd`."""
 
     @classmethod
     def of(cls, tool: str, arguments: dict[str, Any]) -> Self:
@@ -40,7 +48,9 @@ class Subject:
         preamble = _PREAMBLE.match(action)
         start, folder = (preamble.end(), preamble["folder"] or "") if preamble else (0, "")
         is_command = not path and any(key in arguments for key in _COMMAND_KEYS)
-        return cls(tool, _first_line(action[start:]), _first_line(path), is_command, folder.strip("\"'"))
+        script = _HERE_DOCUMENT.sub(r"\1", action[start : start + _LONGEST_COMMAND]) if is_command else ""
+        folder = resolve(folder.strip("\"'"), _first_text(arguments, _FOLDER_KEYS))
+        return cls(tool, _first_line(action[start:]), _first_line(path), script, folder)
 
     def describe(self, path: str | None = None) -> str:
         """The tool and its main argument. `path` is a shorter way to write the path."""
@@ -57,21 +67,21 @@ class Subject:
         return self.tool.lower() in _WRITERS and self.action != "view"
 
     def files_named(self, workspace: str) -> list[str]:
-        if self.is_command:
-            return self._files_in(self.action[:_LONGEST_COMMAND], workspace)
+        if self.script:
+            words = _FILE_WORD.findall(self.script)
+            return self._files((word for word in words if "." in word.strip(".") or "/" in word), workspace)
         return [resolve(self.path, workspace)] if self.path else []
 
     def files_written(self, workspace: str) -> list[str]:
         """Of a shell command, we see only redirections, `tee`, `sed -i`, `rm` and `mv`."""
-        if self.is_command:
-            targets = map("".join, _SHELL_WRITE.findall(self.action[:_LONGEST_COMMAND]))
-            return self._files_in(" ".join(targets), workspace)
+        if self.script:
+            targets = " ".join(map("".join, _SHELL_WRITE.findall(self.script)))
+            return self._files((word.strip("\"'") for word in _SHELL_WORD.findall(targets)), workspace)
         return self.files_named(workspace) if self.is_file_write else []
 
-    def _files_in(self, command: str, workspace: str) -> list[str]:
+    def _files(self, words: Iterable[str], workspace: str) -> list[str]:
         folder = resolve(self.folder, workspace)
-        words = (word for word in _FILE_WORD.findall(command) if not word.startswith(("-", "/dev/")))
-        return [resolve(word, folder) for word in words if "." in word.strip(".") or "/" in word]
+        return [resolve(word, folder) for word in words if word and not word.startswith(("-", "/dev/"))]
 
 
 def _first_text(arguments: dict[str, Any], keys: tuple[str, ...]) -> str:

@@ -6,6 +6,7 @@ from dsh_ebb.domain.base.frozen import Frozen
 from dsh_ebb.domain.conversation.calls import subject_of
 from dsh_ebb.domain.conversation.nodes import Node, Part
 from dsh_ebb.domain.conversation.paths import relative_to, resolve
+from dsh_ebb.domain.conversation.subjects import Subject
 
 
 class Change(Frozen):
@@ -25,7 +26,8 @@ class FileChanges:
     def since(self, result: Node, call: Part) -> Change | None:
         """The latest write, after this result, to a file that its call named."""
         self._catch_up()
-        for file in subject_of(call).files_named(self._workspace):
+        subjects = [subject_of(call), *_subjects_of_program(call)]
+        for file in (file for subject in subjects for file in subject.files_named(self._workspace)):
             if (write := self._last_write.get(file)) and write.seq > result.original.seq:
                 return Change(path=relative_to(resolve(".", self._workspace), file), turn=write.turn)
         return None
@@ -35,6 +37,10 @@ class FileChanges:
             self._results_seen += 1
             if not result.call:
                 continue
-            subjects = [use.subject for use in result.call.nested or () if use.subject]
+            subjects = _subjects_of_program(result.call)
             for subject in subjects if result.is_error else [subject_of(result.call), *subjects]:
                 self._last_write |= dict.fromkeys(subject.files_written(self._workspace), result)
+
+
+def _subjects_of_program(call: Part) -> list[Subject]:
+    return [use.subject for use in call.nested or () if use.subject]

@@ -12,7 +12,10 @@ from dsh_ebb.domain.recall.sources import Source
 
 _KINDS = frozenset({"user", "assistant", "reasoning", "summary", "call", "result", "error"})
 _SYNONYMS = {"prompt": "user", "answer": "assistant", "output": "result", "thinking": "reasoning"}
-_TURNS = re.compile(r"t?(?P<first>\d{1,9})?(?P<through>(?:-|–|~|\.\.|:|to)t?(?P<last>\d{1,9})?)?")
+_COMMA = re.compile(r"[,，]")
+_SHORTENING = re.compile(r"…|\$dir|(?<!\S)\./")
+_SPACE_BETWEEN_TURNS = re.compile(r"(?<=\d)\s+(?=t?\d)")
+_TURNS = re.compile(r"(?:turns?|t)?(?P<first>\d{1,9})?(?P<through>(?:-|–|~|\.\.|:|to)t?(?P<last>\d{1,9})?)?")
 
 
 class BadTurnsError(RefusedError):
@@ -29,25 +32,36 @@ class Filters:
         return bool(self.source.strip() or self.turns.strip() or self.ref.strip())
 
 
-def from_source(sources: Sequence[Source], wanted: str) -> list[Source]:
-    """Every word must fit. The name of a tool or kind means just that, so `read` does not find README."""
+def from_source(sources: Sequence[Source], wanted: str, workspace: str) -> list[Source]:
+    """Commas part alternatives, and every word of one must fit.
+
+    A first word that names a tool or kind means just that, so `read` does not find README. A later one may
+    also be part of a command, as in `bash grep`.
+    """
     tools = {source.call.tool.casefold() for source in sources if source.call}
 
-    def fits(source: Source, word: str) -> bool:
-        if word == "failed":
+    def fits(source: Source, word: str, *, is_first: bool) -> bool:
+        name = word if word in tools else _SYNONYMS.get(word, word)
+        if name == "failed":
             return source.has_failed
-        if word in tools or word in _KINDS:
-            return word in source.kind.casefold().split()
-        return word in f"{source.kind} {source.about}".casefold().replace("\\", "/")
+        if name in source.kind.casefold().split():
+            return True
+        is_only_a_name = is_first and (name in tools or name in _KINDS)
+        return not is_only_a_name and word in _plain(f"{source.kind} {source.about}")
 
-    words = wanted.casefold().replace("\\", "/").split()
-    words = [word if word in tools else _SYNONYMS.get(word, word) for word in words]
-    return [source for source in sources if all(fits(source, word.removeprefix("$dir")) for word in words)]
+    def fits_all(source: Source, words: list[str]) -> bool:
+        return all(fits(source, word, is_first=not number) for number, word in enumerate(words))
+
+    # A path may be spelled in full, or shortened as an excerpt or a hit shows it.
+    inside = _plain(wanted).replace(f"{_plain(workspace)}/", "") if workspace else _plain(wanted)
+    choices = [words for choice in _COMMA.split(_SHORTENING.sub("", inside)) if (words := choice.split())]
+    return [source for source in sources if any(fits_all(source, words) for words in choices)]
 
 
 def in_turns(sources: Sequence[Source], turns: str) -> list[Source]:
     """A summary belongs to every turn that it covers."""
-    ranges = [_turn_range(text) for text in re.split(r"[,，]", "".join(turns.lower().split())) if text]
+    listed = "".join(_SPACE_BETWEEN_TURNS.sub(",", turns.lower()).split())
+    ranges = [_turn_range(text) for text in _COMMA.split(listed) if text]
 
     def fits(source: Source) -> bool:
         node = source.node
@@ -74,6 +88,10 @@ def parts_under(target: Target) -> Iterator[Part]:
                 nodes += node.absorbed
         case _:
             assert_never(target)
+
+
+def _plain(text: str) -> str:
+    return text.casefold().replace("\\", "/")
 
 
 def _turn_range(text: str) -> tuple[int, int]:

@@ -15,8 +15,7 @@ class Needle:
     """Matches any of the spellings."""
 
     def __init__(self, *spellings: str) -> None:
-        # A snippet that was cut short ends with an ellipsis, which the text does not have.
-        phrases = {tuple((text.strip().removesuffix("…") or text).split()) for text in spellings}
+        phrases = dict.fromkeys(map(_words_of, spellings))
         self._pattern = "|".join(_GAP.join(map(re.escape, words)) for words in phrases)
         self._sieve = re2.compile(f"(?is){'|'.join(map(_loose_pattern, phrases))}".encode())
 
@@ -31,6 +30,13 @@ class Needle:
 def needle_in_json(query: str) -> Needle:
     """Arguments are logged as JSON, where quotes, backslashes and line breaks are escaped."""
     return Needle(query, json.dumps(query)[1:-1], json.dumps(query, ensure_ascii=False)[1:-1])
+
+
+def _words_of(query: str) -> tuple[str, ...]:
+    # A snippet that was cut short ends with an ellipsis, which the text does not have.
+    query = query.strip().removesuffix("…") or query.strip()
+    # A gap matches blanks too, so blank words between gaps would make the pattern backtrack for minutes.
+    return tuple(word for word in query.split() if not re.fullmatch(f"{_BLANK}+", word)) or (query,)
 
 
 def _loose_pattern(words: tuple[str, ...]) -> str:

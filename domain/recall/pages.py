@@ -18,7 +18,8 @@ from dsh_ebb.domain.recall.reading import find, text_of
 from dsh_ebb.domain.recall.sources import Source, sources_of
 
 _LINES = re.compile(
-    r"l?(?P<first>\d{1,9})(?P<through>(?:-|–|\.\.|:|,)l?(?P<last>\d{1,9})?)?|-(?P<tail>\d{1,9})"
+    r"(?:lines?|l)? ?(?P<first>\d{1,9})(?P<through>(?: ?(?:-|–|\.\.|:|,|to) ?| )l?(?P<last>\d{1,9})?)?"
+    r"|- ?(?P<tail>\d{1,9})"
 )
 _HEADER_TOKENS = 100
 _LEAST_TOKENS = 64
@@ -96,7 +97,7 @@ def range_of_lines(text: str, lines: str) -> tuple[int, int]:
     """The offsets of `120-160`, `120-`, `120` or, for the last fifty, `-50`. With no lines it is all."""
     if not lines.strip():
         return 0, len(text)
-    total, wanted = _count_lines(text), _LINES.fullmatch("".join(lines.lower().split()))
+    total, wanted = _count_lines(text), _LINES.fullmatch(" ".join(lines.lower().split()))
     if not wanted:
         raise NoSuchLinesError(total)
     if wanted["tail"]:

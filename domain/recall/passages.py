@@ -13,7 +13,7 @@ Place = tuple[int, int]
 """A start and an end, in code points."""
 
 _MOST_PLACES = 12
-_LINE_NUMBER = re.compile(r"^ *\d+[:\t]|^[+-]", re.MULTILINE)
+_LINE_NUMBER = re.compile(r"^ *\d+(?::(?!\d)|\t)|^[+-](?!\d)", re.MULTILINE)
 _SENTENCE = re.compile(r"[^\n]{1,300}(?:\n|\Z)|[^\n]{60,300}?(?:[.!?;] |[。！？；])|[^\n]{1,300}|\n")
 
 

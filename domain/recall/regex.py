@@ -1,5 +1,6 @@
 """Regular expressions from a model. RE2 runs them in linear time, so none can stall the engine."""
 
+import re
 from dataclasses import dataclass
 from itertools import islice
 
@@ -11,7 +12,12 @@ from dsh_ebb.domain.base.text import character_start, decode, encode
 MAX_MATCHES = 100
 """In one text. Counting stops there."""
 _MAX_MEMORY = 2**20
-_LINE_NUMBER = r"(?:\d+: | *\d+\t)?"
+# A file's lines begin after the numbers that DSH puts in front of them, and may end as on Windows.
+_ANCHORS = {"^": r"(?:^(?:\d+: | *\d+\t)?)", "$": r"(?:\r?$)"}
+# Quotes, escapes and classes are passed over whole, since `^` and `$` are no anchors there.
+_SYNTAX = re.compile(
+    r"\\Q.*?(?:\\E|\Z)|\\[pP]\{\^|\\.|\[\^?+\]?+(?:\[:\^?\w+:\]|\\.|[^]])*+\]|[$^]", re.DOTALL
+)
 
 
 @dataclass
@@ -23,8 +29,7 @@ class Regex:
     def __init__(self, pattern: str) -> None:
         options = re2.Options()
         options.case_sensitive, options.log_errors, options.max_mem = False, False, _MAX_MEMORY
-        # A file's lines begin after the numbers that DSH puts in front of them.
-        anchored = f"^{_LINE_NUMBER}{pattern[1:]}" if pattern.startswith("^") else pattern
+        anchored = _SYNTAX.sub(lambda piece: _ANCHORS.get(piece[0], piece[0]), pattern)
         try:
             self._pattern = re2.compile(encode(f"(?m){anchored}"), options)
         except re2.error as error:

@@ -87,25 +87,25 @@ def _filtered(catalog: Catalog, filters: Filters) -> list[Source]:
         parts = set(parts_under(find(ref_in(filters.ref), catalog.index)))
         sources = [source for source in sources if source.part in parts]
     if filters.source.strip():
-        sources = from_source(sources, filters.source)
+        sources = from_source(sources, filters.source, catalog.workspace)
     return in_turns(sources, filters.turns) if filters.turns.strip() else sources
 
 
 def _literally(sources: Iterable[Source], text: str) -> Iterator[_Found]:
     in_text, in_json = Needle(text), needle_in_json(text)
+    longest_line = Needle(max(map(str.strip, text.split("\n")), key=len))
     matched: set[Node] = set()
     for source in sources:
         part = source.part
         needle = in_json if part.tool else in_text
         if source.node.first_logged in matched or not needle.may_be_in(part.data):
             continue
-        if places := needle.places_in(part.text):
+        places = in_text.places_in(source.text)
+        as_logged = in_json.places_in(part.text) if part.tool else []
+        if places or as_logged:
             matched.add(source.node)
-            yield (
-                _Found(source, in_text.places_in(source.text), places)
-                if part.tool
-                else _Found(source, places)
-            )
+            # A diff puts its marks between the lines of an edit.
+            yield _Found(source, places or longest_line.places_in(source.text), as_logged)
 
 
 def _by_regex(sources: Iterable[Source], pattern: str) -> Iterator[_Found]:
@@ -136,7 +136,10 @@ def _by_words(
 
 def repeats(passages: Sequence[Passage], earlier: Sequence[Passage]) -> bool:
     """Whether the earlier passages show all of these lines. One that differs may be what was asked for."""
-    return {line for p in passages for line in p.content} <= {line for p in earlier for line in p.content}
+    shown = {line for passage in earlier for line in passage.content}
+    new = {line for passage in passages for line in passage.content} - shown
+    # A long line may have been cut more narrowly this time.
+    return all(line != (piece := line.strip("…")) and any(piece in old for old in shown) for line in new)
 
 
 def _hit(catalog: Catalog, found: _Found, match: Match, room: int) -> Hit:
