@@ -14,6 +14,10 @@ from dsh_ebb.domain.base.times import iso_time
 class Kind(StrEnum):
     SHAKE = "shake"
     DEEP_SHAKE = "deep-shake"
+    UNDO = "undo"
+    RESTORE = "restore"
+    PIN = "pin"
+    UNPIN = "unpin"
     COMPRESS = "compress"
     FOLD = "fold"
     PRUNE = "prune"
@@ -57,7 +61,7 @@ class AuditEntry:
     ended_seq: int | None = None
     ended_ms: int | None = None
     reason: str | None = None
-    """What set it off (`line`, `overflow`, `compress`, `command`), or the tier that it wrote."""
+    """What set it off, such as `line` or `command`, the tier that it wrote, or the pin's target."""
     cause: str | None = None
     """Why it failed or was cancelled."""
     messages: int = 0

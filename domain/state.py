@@ -9,11 +9,12 @@ from dsh_ebb.domain.pressure.meter import Meter
 from dsh_ebb.domain.recall.catalog import Catalog
 from dsh_ebb.domain.recall.index import RecallIndex
 from dsh_ebb.domain.shake.lifecycle import SHAKE_RECORDS, Shakes
+from dsh_ebb.domain.shake.pins import PIN_RECORDS, Pins
 from dsh_ebb.domain.tiers.layout import Layout
 
-RECORDS = (*SHAKE_RECORDS, *REMINDER_RECORDS)
+RECORDS = (*SHAKE_RECORDS, *PIN_RECORDS, *REMINDER_RECORDS)
 """Every record that we write."""
-AGGREGATES = (Shakes,)
+AGGREGATES = (Shakes, Pins)
 """The streams of records that have rules of their own. The store loads these, and checks writes by them."""
 
 

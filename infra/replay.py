@@ -10,6 +10,7 @@ from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.conversation.edits import Edit
 from dsh_ebb.domain.conversation.events import Event, Recorded, Reopened
 from dsh_ebb.domain.shake.lifecycle import Shakes
+from dsh_ebb.domain.shake.pins import Pins
 from dsh_ebb.domain.state import AGGREGATES, RECORDS
 from dsh_ebb.infra.dsh.from_rows import RecordLogged, RowReader
 from dsh_ebb.infra.dsh.guard import check_batch
@@ -87,8 +88,12 @@ class Replay:
         return self.store.load(Shakes)
 
     @property
+    def pins(self) -> Pins:
+        return self.store.load(Pins)
+
+    @property
     def operations(self) -> list[AuditEntry]:
-        return self._audit.entries(self.shakes, self.header.id, self.header.cwd)
+        return self._audit.entries(self.shakes, self.pins, self.header.id, self.header.cwd)
 
     @property
     def operation_by_replacement(self) -> dict[int, AuditEntry]:

@@ -14,10 +14,18 @@ from dsh_ebb.domain.conversation.events import (
 )
 from dsh_ebb.domain.conversation.nodes import Origin, Role
 from dsh_ebb.domain.shake.lifecycle import Shake, Shakes, Trigger
-from dsh_ebb.domain.shake.plans import Mode
+from dsh_ebb.domain.shake.pins import Pinned, PinRecord, Pins
+from dsh_ebb.domain.shake.plans import Mode, Reversal
 
 _ACTORS = {Trigger.USER: Actor.USER, Trigger.COMPRESS: Actor.MODEL, Trigger.ADOPTED: Actor.DSH_SHAKE}
-_KINDS = {Origin.EXCERPT: Kind.SHAKE, Origin.CALL_NOTE: Kind.FOLD}
+_KINDS = {Origin.EXCERPT: Kind.SHAKE, Origin.RESTORED: Kind.RESTORE, Origin.CALL_NOTE: Kind.FOLD}
+_KINDS_OF_MODE = {
+    Mode.PLAIN: Kind.SHAKE,
+    Mode.DEEP: Kind.DEEP_SHAKE,
+    Reversal.UNDO: Kind.UNDO,
+    Reversal.RESTORE: Kind.RESTORE,
+}
+_PUTTING_BACK = (Kind.UNDO, Kind.RESTORE)
 
 
 class AuditProjection:
@@ -46,9 +54,10 @@ class AuditProjection:
                 self._close(event, Status.INHERITED if event.is_fork else Status.FAILED)
                 self._forked_at = event.seq if event.is_fork else self._forked_at
 
-    def entries(self, shakes: Shakes, session: str, workspace: str | None) -> list[AuditEntry]:
+    def entries(self, shakes: Shakes, pins: Pins, session: str, workspace: str | None) -> list[AuditEntry]:
         """Oldest first."""
         operations, _ = self._grouped(shakes)
+        operations += map(_entry_of_pin, pins.changes)
         return [
             replace(entry, session=session, workspace=workspace, inherited=entry.seq < self._forked_at)
             for entry in sorted(operations, key=lambda entry: entry.seq)
@@ -66,7 +75,7 @@ class AuditProjection:
         starts, passes = [shake.seq for shake in recorded], list[AuditEntry]()
         for removal in self._removals:
             index = bisect_right(starts, removal.seq) - 1
-            if removal.kind is Kind.SHAKE and index >= 0 and _was_open(recorded[index], removal.seq):
+            if index >= 0 and _belongs_to(recorded[index], removal):
                 _add(recorded[index], removal)
                 owners[removal.seq] = recorded[index]
             elif passes and passes[-1].kind is removal.kind and passes[-1].ended_seq == removal.seq - 2:
@@ -113,7 +122,7 @@ class AuditProjection:
 def _entry_of(shake: Shake) -> AuditEntry:
     return AuditEntry(
         id=shake.id,
-        kind=Kind.DEEP_SHAKE if shake.mode is Mode.DEEP else Kind.SHAKE,
+        kind=_KINDS_OF_MODE[shake.mode],
         actor=_ACTORS.get(shake.trigger, Actor.AUTO),
         status=shake.phase,
         seq=shake.seq,
@@ -126,12 +135,27 @@ def _entry_of(shake: Shake) -> AuditEntry:
     )
 
 
-def _was_open(shake: AuditEntry, seq: int) -> bool:
-    return shake.ended_seq is None or seq < shake.ended_seq
+def _entry_of_pin(change: PinRecord) -> AuditEntry:
+    kind, seq, time = (
+        Kind.PIN if isinstance(change, Pinned) else Kind.UNPIN,
+        change.originator_version,
+        change.time,
+    )
+    return AuditEntry(change.id, kind, Actor.USER, Status.COMPLETED, seq, time, seq, time, change.target)
+
+
+def _belongs_to(operation: AuditEntry, removal: AuditEntry) -> bool:
+    """DSH may prune while an operation waits. A result that is put back differs from that by growing."""
+    if operation.ended_seq is not None and removal.seq >= operation.ended_seq:
+        return False
+    if operation.kind in _PUTTING_BACK:
+        return removal.kind is Kind.RESTORE or removal.tokens_freed < 0
+    return removal.kind is Kind.SHAKE
 
 
 def _add(entry: AuditEntry, removal: AuditEntry) -> None:
     entry.messages += removal.messages
     entry.tokens_freed += removal.tokens_freed
-    for tool, count in removal.tools.items():
-        entry.tools[tool] = entry.tools.get(tool, 0) + count
+    if entry.kind not in _PUTTING_BACK:
+        for tool, count in removal.tools.items():
+            entry.tools[tool] = entry.tools.get(tool, 0) + count

@@ -18,8 +18,10 @@ def replace(index: RecallIndex, event: MessagesReplaced) -> None:
     regions = defaultdict(list)
     for region in event.regions:
         regions[region.message].append(region)
-    index.removed += event.node.absorbed
-    for old in event.node.absorbed:
+    # A restored result has left once before, under the same refs.
+    leaving = [old for old in event.node.absorbed if not (old.is_restored and old.role is Role.TOOL)]
+    index.removed += leaving
+    for old in leaving:
         for part in old.parts:
             index.targets[part.ref] = Text(old, part, 0, part.length)
         index.targets.update((old.ref_of_image(image), Image(old, image)) for image in old.images)

@@ -16,7 +16,7 @@ from dsh_ebb.domain.conversation.events import (
 )
 from dsh_ebb.domain.conversation.surface import Surface
 from dsh_ebb.domain.state import SessionState
-from dsh_ebb.projections import inbox, layout, pressure, recall
+from dsh_ebb.projections import inbox, layout, pins, pressure, recall
 from dsh_ebb.projections.surface import SurfaceProjection
 
 
@@ -54,6 +54,7 @@ class SessionProjection:
                 state.meter.window = event.window
             case Recorded():
                 pressure.record(state, event.record)
+                pins.record(state, event.record)
             case ImagesOffloaded():
                 self._surface.offload_images(event)
             case NestedCallEnded():

@@ -6,6 +6,7 @@ from dsh_ebb.domain.base.errors import UnreadableLogError
 from dsh_ebb.domain.conversation.calls import coverage_of
 from dsh_ebb.domain.conversation.events import ImagesOffloaded, MessagesReplaced, NestedCallEnded
 from dsh_ebb.domain.conversation.nodes import Node, Origin, Part, Role
+from dsh_ebb.domain.conversation.stand_ins import earlier_outputs
 from dsh_ebb.domain.conversation.surface import Surface
 
 
@@ -45,8 +46,13 @@ class SurfaceProjection:
         node.turn = old.turn
         if node.role is Role.TOOL:
             node.first_logged, node.caller, node.call = old.original, old.caller, old.call
-            node.is_placeholder |= old.is_placeholder
+            # DSH allows a result no mark of ours, so a restored one is known by having an earlier text again.
+            node.is_restored = any(node.digest == form.digest for form in earlier_outputs(old)) and (
+                old.is_placeholder or node.length > old.length
+            )
+            node.is_placeholder = (node.is_placeholder or old.is_placeholder) and not node.is_restored
         else:
+            node.is_restored = node.origin is Origin.RESTORED
             node.coverage = coverage_of(node.absorbed)
         self._surface.place(node)
 

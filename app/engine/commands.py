@@ -2,13 +2,17 @@
 
 import time
 
+from dsh_ebb.domain.base.frozen import Json
+from dsh_ebb.domain.base.records import Record
 from dsh_ebb.domain.pressure.context_map import context_map
 from dsh_ebb.domain.shake.lifecycle import NonePendingError
 from dsh_ebb.domain.shake.plans import Mode
 from dsh_ebb.engine.protocol import Command, Reply
 from dsh_ebb.infra.dsh.to_rows import record_row
-from dsh_ebb.services import shakes
+from dsh_ebb.services import pins, restores, shakes
 from dsh_ebb.services.session import OpenSession
+from dsh_ebb.views import pins as pin_views
+from dsh_ebb.views import restores as restore_views
 from dsh_ebb.views import shakes as views
 from dsh_ebb.views.context_map import LISTED_BLOCKS, map_text
 from dsh_ebb.views.language import Language
@@ -34,7 +38,39 @@ def run_command(session: OpenSession, command: Command) -> Reply:
             return _cancel(session, command)
         case ("shake", "status"):
             return _status(session, language)
-    return Reply(error=True, text=views.usage(language))
+    return _overrule(session, command) or Reply(error=True, text=views.usage(language))
+
+
+def _overrule(session: OpenSession, command: Command) -> Reply | None:
+    """Undo, restore and pins. Their argument keeps its case, which matters in an older ref."""
+    language, typed = command.language, command.input.split()
+    words = [word for word in typed if word.lower() != "preview"]
+    if command.name != "shake" or not words:
+        return None
+    argument, is_preview = " ".join(words[1:]), len(words) < len(typed)
+    match words[0].lower(), bool(argument), is_preview:
+        case ("undo", False, True) | ("restore", True, True):
+            session.require_writable()
+            return Reply(
+                text=restore_views.preview_text(restores.preview(session, argument or None), language)
+            )
+        case ("undo", False, False) | ("restore", True, False):
+            scheduled = restores.schedule(session, argument or None, is_idle=command.idle)
+            text = restore_views.scheduled(scheduled.preview, language)
+            return Reply(text=text, on_unsaved=_rows(scheduled.cancellation))
+        case ("pin", True, True):
+            return Reply(text=pin_views.preview_text(pins.preview(session, argument), language))
+        case ("pin", True, False):
+            change = pins.pin(session, argument, is_idle=command.idle)
+            return Reply(text=pin_views.pinned(change.item, language), on_unsaved=_rows(change.reversal))
+        case ("unpin", True, False):
+            change = pins.unpin(session, argument, is_idle=command.idle)
+            return Reply(text=pin_views.unpinned(change.item, language), on_unsaved=_rows(change.reversal))
+    return None
+
+
+def _rows(record: Record) -> list[Json]:
+    return [record_row(record.name, record.to_json())]
 
 
 def _schedule(session: OpenSession, mode: Mode, command: Command) -> Reply:
@@ -42,8 +78,7 @@ def _schedule(session: OpenSession, mode: Mode, command: Command) -> Reply:
     if not (scheduled := shakes.schedule(session, mode, is_idle=command.idle)):
         preview = shakes.preview(session, mode)
         return Reply(text=nothing_to_shake(preview, language) + _hint(session, mode, 0, language))
-    cancellation = record_row(scheduled.cancellation.name, scheduled.cancellation.to_json())
-    return Reply(text=views.scheduled(scheduled, language), on_unsaved=[cancellation])
+    return Reply(text=views.scheduled(scheduled, language), on_unsaved=_rows(scheduled.cancellation))
 
 
 def _preview(session: OpenSession, mode: Mode, language: Language) -> Reply:
@@ -61,14 +96,15 @@ def _hint(session: OpenSession, mode: Mode, freed: int, language: Language) -> s
 
 def _cancel(session: OpenSession, command: Command) -> Reply:
     try:
-        shakes.cancel(session, is_idle=command.idle)
+        mode = shakes.cancel(session, is_idle=command.idle)
     except NonePendingError:
         return _status(session, command.language)
-    return Reply(text=views.cancelled(command.language))
+    return Reply(text=views.cancelled(mode, command.language))
 
 
 def _status(session: OpenSession, language: Language) -> Reply:
-    return _report(session, views.status(shakes.status(session), int(time.time() * 1000), language), language)
+    text = views.status(shakes.status(session), int(time.time() * 1000), language)
+    return _report(session, "\n".join([text, *pin_views.listed(pins.pinned(session), language)]), language)
 
 
 def _report(session: OpenSession, text: str, language: Language) -> Reply:

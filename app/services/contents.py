@@ -21,6 +21,8 @@ class MessageKind(StrEnum):
     """It was rewritten and keeps part of its output, as when DSH's pruner cuts it."""
     PLACEHOLDER = "placeholder"
     EXCERPT = "excerpt"
+    RESTORED = "restored-history"
+    """It quotes what an excerpt stood for."""
     SUMMARY = "summary"
     REPORT = "report"
     NOTICE = "notice"
@@ -32,6 +34,7 @@ _KIND_OF_ORIGIN = {
     Origin.PROMPT: MessageKind.PROMPT,
     Origin.EXCERPT: MessageKind.EXCERPT,
     Origin.CALL_NOTE: MessageKind.EXCERPT,
+    Origin.RESTORED: MessageKind.RESTORED,
     Origin.SUMMARY: MessageKind.SUMMARY,
     Origin.REPORT: MessageKind.REPORT,
     Origin.NOTICE: MessageKind.NOTICE,
@@ -100,7 +103,7 @@ def kind_of(node: Node) -> MessageKind:
         case Role.TOOL if node.is_placeholder:
             return MessageKind.PLACEHOLDER
         case Role.TOOL:
-            return MessageKind.SHORTENED if node.first_logged else MessageKind.RESULT
+            return MessageKind.SHORTENED if node.digest != node.original.digest else MessageKind.RESULT
         case _:
             return MessageKind.SYSTEM
 

@@ -7,6 +7,7 @@ from dsh_ebb.domain.audit import Actor, AuditEntry, Kind
 from dsh_ebb.domain.base.frozen import Frozen
 from dsh_ebb.domain.base.text import one_line
 from dsh_ebb.domain.conversation.nodes import STAND_INS, Attachment, Node, Part, PartKind
+from dsh_ebb.domain.conversation.stand_ins import holder_of, originals_of
 from dsh_ebb.domain.conversation.surface import Surface
 from dsh_ebb.domain.recall.reading import source_of
 from dsh_ebb.services.contents import attached, kind_of
@@ -72,16 +73,22 @@ def removed(session: OpenSession) -> Removed:
 
 
 def _departures(surface: Surface) -> Iterable[_Departure]:
-    """A rewritten result may keep some of its content, which then leaves with a later replacement."""
+    """A rewritten result or restored history may hold original content, which can then leave later."""
     gone: dict[Hashable, _Departure] = {}
     for replacement in (node for node in surface.logged.values() if node.absorbed):
         for old in replacement.absorbed:
-            if old.origin not in STAND_INS:
-                for key, content in _content_of(old.original).items():
-                    gone.setdefault(key, _Departure(content, old.original, replacement))
-        for key in _content_of(replacement):
+            for original in _originals_shown_by(old):
+                for key, content in _content_of(original).items():
+                    gone.setdefault(key, _Departure(content, original, replacement))
+        for key in (*_content_of(replacement), *replacement.quotes):
             gone.pop(key, None)
     return gone.values()
+
+
+def _originals_shown_by(node: Node) -> Iterable[Node]:
+    if node.quotes:
+        return originals_of([node])
+    return [] if node.origin in STAND_INS else [node.original]
 
 
 def _content_of(node: Node) -> dict[Hashable, Part | Attachment]:
@@ -133,5 +140,6 @@ def _opening(node: Node, part: Part) -> str:
 
 
 def _is_quoted(part: Part, replacement: Node) -> bool:
-    is_in_sight = replacement.on_surface and replacement.origin in STAND_INS
-    return is_in_sight and part.kind is PartKind.TEXT and any(part.data in p.data for p in replacement.parts)
+    holder = holder_of(replacement)
+    is_in_sight = holder.origin in STAND_INS
+    return is_in_sight and part.kind is PartKind.TEXT and any(part.data in p.data for p in holder.parts)

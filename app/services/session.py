@@ -46,6 +46,10 @@ class IncompleteReplayError(ReadOnlyError):
     cause: Exception
 
 
+class BusyError(RefusedError):
+    pass
+
+
 @dataclass
 class NoSuchEventError(RefusedError):
     seq: int
@@ -97,6 +101,11 @@ class OpenSession:
     def require_writable(self) -> None:
         if error := self.why_read_only:
             raise error
+
+    def require_idle(self, is_idle: bool) -> None:
+        """`is_idle` is the host's word for it. The log has to agree."""
+        if not is_idle or self.state.position.in_turn:
+            raise BusyError
 
     def commit(self, edits: Sequence[Edit]) -> None:
         """Pass the edits through the guard. The state changes only when DSH has appended them."""

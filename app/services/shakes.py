@@ -1,4 +1,4 @@
-"""Previewing, scheduling, cancelling and running shakes."""
+"""Previewing and scheduling shakes, and cancelling or running whichever operation is pending."""
 
 import logging
 from dataclasses import dataclass
@@ -6,22 +6,19 @@ from uuid import uuid4
 
 from dsh_ebb.domain.audit import AuditEntry, Kind
 from dsh_ebb.domain.base.errors import IllegalWriteError, RefusedError
-from dsh_ebb.domain.shake import selection
-from dsh_ebb.domain.shake.lifecycle import Cancelled, Trigger
-from dsh_ebb.domain.shake.plans import Mode, Plan, Policy
+from dsh_ebb.domain.shake import restoration, selection
+from dsh_ebb.domain.shake.lifecycle import Cancelled, Order, RestoreScheduled, Trigger
+from dsh_ebb.domain.shake.plans import Mode, Plan, Policy, Reversal
 from dsh_ebb.domain.shake.preview import Preview
 from dsh_ebb.domain.shake.preview import preview as preview_of
 from dsh_ebb.services.session import OpenSession
 
 _log = logging.getLogger(__name__)
+_WITH_A_LIFECYCLE = (Kind.SHAKE, Kind.DEEP_SHAKE, Kind.UNDO, Kind.RESTORE)
 
 
 class NoRecallError(RefusedError):
     """The agent could not read back what a shake would remove."""
-
-
-class BusyError(RefusedError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -38,7 +35,7 @@ class ShakeScheduled:
 @dataclass(frozen=True)
 class ShakeStatus:
     shakes: list[AuditEntry]
-    """Oldest first. A pending one is the last."""
+    """With undos and restores, oldest first. A pending one is the last."""
     tokens_to_free: int | None
     """What the pending shake would free as things stand, or None if it cannot run."""
 
@@ -56,7 +53,7 @@ def schedule(session: OpenSession, mode: Mode, *, is_idle: bool) -> ShakeSchedul
     """None if there is nothing to remove."""
     if error := why_not(session):
         raise error
-    _require_idle(session, is_idle)
+    session.require_idle(is_idle)
     shakes, plan = session.replay.shakes, _plan(session, mode)
     if not (record := shakes.schedule(str(uuid4()), plan, Trigger.USER)):
         return None
@@ -67,29 +64,36 @@ def schedule(session: OpenSession, mode: Mode, *, is_idle: bool) -> ShakeSchedul
     )
 
 
-def cancel(session: OpenSession, *, is_idle: bool) -> None:
+def cancel(session: OpenSession, *, is_idle: bool) -> Mode | Reversal:
+    """Say what kind of operation it was."""
     session.require_writable()
-    _require_idle(session, is_idle)
-    session.commit([session.replay.shakes.cancel("user")])
+    session.require_idle(is_idle)
+    shakes = session.replay.shakes
+    session.commit([shakes.cancel("user")])
+    return shakes.all[-1].mode
 
 
 def status(session: OpenSession) -> ShakeStatus:
-    order, to_free = session.replay.shakes.order, None
-    if order and not why_not(session):
+    to_free = None
+    if order := _runnable(session):
         to_free = sum(cut.freed for cut in selection.remaining_cuts(order, session.state.surface))
-    shakes = [entry for entry in session.replay.operations if entry.kind in (Kind.SHAKE, Kind.DEEP_SHAKE)]
+    shakes = [entry for entry in session.replay.operations if entry.kind in _WITH_A_LIFECYCLE]
     return ShakeStatus(shakes, to_free)
 
 
 def run_pending(session: OpenSession) -> bool:
-    """Say whether there was a shake to run."""
-    shakes = session.replay.shakes
-    if not shakes.order or why_not(session):
+    """Say whether there was an operation to run."""
+    if not (order := _runnable(session)):
         return False
+    shakes, gauge = session.replay.shakes, session.next_step().gauge
+    cuts = selection.remaining_cuts(order, session.state.surface)
     try:
-        session.commit(shakes.run(selection.remaining_cuts(shakes.order, session.state.surface)))
+        restoration.require_room(cuts, gauge.used, gauge.budget)
+        session.commit(shakes.run(cuts))
+    except restoration.NoRoomError:
+        session.commit(shakes.give_up("no-room"))
     except IllegalWriteError as error:
-        _log.error("The guard refused shake %s: %s", shakes.order.id, error)
+        _log.error("The guard refused shake %s: %s", order.id, error)
         session.commit(shakes.give_up())
     return True
 
@@ -98,6 +102,8 @@ def _plan(session: OpenSession, mode: Mode) -> Plan:
     return selection.plan(session.state.surface, mode, Policy.of(session.settings))
 
 
-def _require_idle(session: OpenSession, is_idle: bool) -> None:
-    if not is_idle or session.state.position.in_turn:
-        raise BusyError
+def _runnable(session: OpenSession) -> Order | None:
+    """Putting text back needs no `shake_read`."""
+    order = session.replay.shakes.order
+    obstacle = session.why_read_only if isinstance(order, RestoreScheduled) else why_not(session)
+    return None if obstacle else order

@@ -89,7 +89,7 @@ def tidy_up(session: OpenSession) -> bool:
 
 def _pruning(session: OpenSession, drafts: list[Draft], cutoff: int) -> Plan:
     """`pruneFirst`: the prefix cache breaks anyway, so shake the unprotected turns that remain."""
-    policy = Policy.of(session.settings)
+    policy = Policy.of(session.settings).model_copy(update={"spares_restored": True})
     if not session.settings.prune_first or session.replay.shakes.pending:
         return Plan(Mode.PLAIN, policy, [])
     summarised = {node for draft in drafts for node in draft.span}

@@ -7,11 +7,14 @@ from enum import Enum, auto
 from dsh_ebb.domain.base.errors import EbbError, Explain, RefusedError, UnreadableLogError
 from dsh_ebb.domain.base.frozen import Frozen
 from dsh_ebb.domain.conversation.events import MessagesReplaced
+from dsh_ebb.domain.conversation.markers import defuse
 from dsh_ebb.domain.conversation.nodes import Node, Origin, digest_of_step
 from dsh_ebb.domain.conversation.refs import ANY_REF, checksum_of
 from dsh_ebb.domain.conversation.regions import intact
+from dsh_ebb.domain.conversation.stand_ins import originals_of
 from dsh_ebb.domain.recall.reading import find
-from dsh_ebb.domain.shake.lifecycle import Scheduled
+from dsh_ebb.domain.shake.lifecycle import RestoreScheduled, Scheduled
+from dsh_ebb.domain.shake.pins import Pinned
 from dsh_ebb.infra.dsh.from_rows import RecordLogged
 from dsh_ebb.infra.dsh.home import Home, NoHomeError
 from dsh_ebb.infra.dsh.inspection import Finding, FindingKind, inspect
@@ -28,6 +31,8 @@ class Flaw(Enum):
     DEAD_REF = auto()
     ALTERED_MESSAGE = auto()
     ALTERED_STEP = auto()
+    ALTERED_QUOTATION = auto()
+    DEAD_PIN = auto()
 
 
 @dataclass
@@ -104,7 +109,12 @@ class Check:
                 replay.apply(event)
                 if isinstance(event, MessagesReplaced):
                     self._note(event.seq, self._faults_of_replacement(replay.state.surface.logged[event.seq]))
-                elif isinstance(event, RecordLogged) and event.name == Scheduled.name:
+                elif isinstance(event, RecordLogged) and event.name == Pinned.name:
+                    self._note(event.seq, self._faults_of_pin(event.seq))
+                elif isinstance(event, RecordLogged) and event.name in (
+                    Scheduled.name,
+                    RestoreScheduled.name,
+                ):
                     self._note(event.seq, self._faults_of_order())
         except UnreadableLogError as error:
             cause = error.reason if isinstance(error, LogFileError) else error
@@ -122,6 +132,9 @@ class Check:
         ours = node.message_id.startswith(ID_PREFIX) and not node.first_logged
         if ours and node.message_id != stand_in_id(node.absorbed):
             yield IntegrityError(Flaw.ALTERED_ORIGINALS)
+        if node.origin is Origin.RESTORED:
+            yield from _faults_of_quotations(node)
+            return  # Any other ref in it is part of what it quotes.
         if not (ours or node.is_placeholder or node.origin is Origin.EXCERPT):
             return
         state, text = self.replay.state, node.words.rpartition("\n")[2] if node.heading else node.words
@@ -133,11 +146,24 @@ class Check:
                 if not _quotes(node, ref):
                     yield IntegrityError(Flaw.DEAD_REF, ref)
 
+    def _faults_of_pin(self, seq: int) -> Iterator[IntegrityError]:
+        for change in self.replay.pins.changes[-1:]:
+            if (
+                change.originator_version == seq
+                and not self.replay.state.surface.pins[change.target].messages
+            ):
+                yield IntegrityError(Flaw.DEAD_PIN, change.target)
+
     def _faults_of_order(self) -> Iterator[IntegrityError]:
         order = self.replay.shakes.order
         if not order:
             return
         nodes = self.replay.state.surface.by_id
+        if isinstance(order, RestoreScheduled):
+            for item in order.items:
+                if item.message not in nodes or checksum_of(nodes[item.message].digest) != item.checksum:
+                    yield IntegrityError(Flaw.ALTERED_MESSAGE, item.message)
+            return
         for region in order.regions:
             if region.message not in nodes or not intact([region], nodes[region.message]):
                 yield IntegrityError(Flaw.ALTERED_MESSAGE, region.message)
@@ -147,7 +173,18 @@ class Check:
                 yield IntegrityError(Flaw.ALTERED_STEP, whole.message)
 
 
+def _faults_of_quotations(history: Node) -> Iterator[IntegrityError]:
+    """The quotations stand in the order of their originals, so one pass over the message finds them all."""
+    text, place, missing = history.words, 0, set(history.quotes)
+    for part in (part for original in originals_of([history]) for part in original.parts):
+        if part.ref in missing and (found := text.find(defuse(part.text), place)) >= 0:
+            missing.remove(part.ref)
+            place = found + part.length
+    return (IntegrityError(Flaw.ALTERED_QUOTATION, ref) for ref in sorted(missing))
+
+
 def _quotes(node: Node, ref: str) -> bool:
     """The model may have mistyped a ref, and an excerpt keeps its words and main arguments."""
-    parts = [part for old in node.absorbed for part in ([old.call] if node.call and old.call else old.parts)]
+    sources = [*node.absorbed, *originals_of(node.absorbed)]
+    parts = [part for old in sources for part in ([old.call] if node.call and old.call else old.parts)]
     return any(ref.encode() in part.data for part in parts)

@@ -7,6 +7,8 @@ from dsh_ebb.views.contents import content_name
 from dsh_ebb.views.language import Language
 
 _REASONS: dict[Protection | Exempt, tuple[str, str]] = {
+    Protection.PIN: ("what you pinned", "你固定的内容"),
+    Protection.RESTORED: ("what you restored", "你恢复的内容"),
     Protection.TAIL: ("the newest history (protectedTokens)", "最近的历史（protectedTokens）"),
     Protection.TOOL: ("results of protectedTools", "protectedTools 的结果"),
     Protection.QUESTION: ("questions that you answered", "你回答过的提问"),
@@ -23,6 +25,7 @@ _WAYS_FORWARD: dict[Protection | Exempt, tuple[str, str]] = {
         "Take that tool off the list, and a shake can remove it.",
         "把该工具移出这个列表即可收起它。",
     ),
+    Protection.PIN: ("/shake unpin releases it.", "可用 /shake unpin 取消固定。"),
     Exempt.ERROR: _WITH_DEEP,
     Exempt.READ_BACK: _WITH_DEEP,
 }

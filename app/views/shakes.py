@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dsh_ebb.domain.audit import Actor, AuditEntry, Kind, Status
 from dsh_ebb.domain.settings.config import Finding
 from dsh_ebb.domain.shake.lifecycle import Trigger
-from dsh_ebb.domain.shake.plans import Mode
+from dsh_ebb.domain.shake.plans import Mode, Reversal
 from dsh_ebb.domain.shake.preview import Preview
 from dsh_ebb.services.shakes import ShakeScheduled, ShakeStatus
 from dsh_ebb.views.config_faults import finding_lines
@@ -19,6 +19,13 @@ _TRIGGERS: dict[str | None, tuple[str, str]] = {
     Trigger.OVERFLOW: ("automatic, after an overflow", "超出窗口后自动执行"),
     Trigger.COMPRESS: ("along with a summary", "写摘要时一并执行"),
 }
+_NAMES = {
+    Kind.SHAKE: ("plain shake", "普通收起"),
+    Kind.DEEP_SHAKE: ("deep shake", "深度收起"),
+    Kind.UNDO: ("undo", "撤销"),
+    Kind.RESTORE: ("restore", "恢复"),
+}
+_ADDING = (Kind.UNDO, Kind.RESTORE)
 _OUTCOMES = {
     Status.COMPLETED: ("completed", "已完成"),
     Status.FAILED: ("failed and will not be retried", "已失败，不会重试"),
@@ -28,7 +35,10 @@ _OUTCOMES = {
 
 
 def usage(language: Language) -> str:
-    forms = "/shake [deep] [preview], /shake cancel, /shake status, /context-status"
+    forms = (
+        "/shake [deep] [preview], /shake undo [preview], /shake restore REF [preview], "
+        "/shake pin T12|REF [preview], /shake unpin T12|REF, /shake cancel, /shake status, /context-status"
+    )
     return language.pick(f"Usage: {forms}", f"用法：{forms}")
 
 
@@ -61,7 +71,9 @@ def hint_at_deep(deep: Preview, plain_frees: int, language: Language) -> str:
     )
 
 
-def cancelled(language: Language) -> str:
+def cancelled(mode: Mode | Reversal, language: Language) -> str:
+    if isinstance(mode, Reversal):
+        return language.pick(f"The {mode} is cancelled. Nothing was put back.", "已撤回，上下文没有改动。")
     return language.pick("The shake is cancelled. Nothing was removed.", "已取消收起，上下文没有改动。")
 
 
@@ -110,13 +122,22 @@ def _skipped_records(seqs: list[int], language: Language) -> str:
 
 
 def _pending(shake: AuditEntry, to_free: int | None, now_ms: int, language: Language) -> str:
-    say, name, age = language.pick, _name(shake, language), _duration(now_ms - shake.time_ms, language)
+    say, name, age = (
+        language.pick,
+        operation_name(shake, language),
+        _duration(now_ms - shake.time_ms, language),
+    )
     line = say(f"Pending for {age}: {name}. ", f"已等待 {age}：{name}。")
     if to_free is None:
         return line + say("It cannot run until that is put right.", "上述问题解决之前无法执行。")
     if shake.status is Status.EXECUTING:
         return line + say(
             "It was interrupted; your next message finishes it.", "执行曾被中断，下一条消息会将其完成。"
+        )
+    if shake.kind in _ADDING:
+        return line + say(
+            f"Your next message should add about {-to_free:,} tokens.",
+            f"发送下一条消息时将增加约 {-to_free:,} token。",
         )
     if not to_free:
         return line + say(
@@ -130,7 +151,7 @@ def _pending(shake: AuditEntry, to_free: int | None, now_ms: int, language: Lang
 
 
 def _past(shake: AuditEntry, now_ms: int, language: Language) -> str:
-    say, name = language.pick, _name(shake, language)
+    say, name = language.pick, operation_name(shake, language)
     age, outcome = (
         _duration(now_ms - (shake.ended_ms or shake.time_ms), language),
         say(*_OUTCOMES[shake.status]),
@@ -138,14 +159,18 @@ def _past(shake: AuditEntry, now_ms: int, language: Language) -> str:
     if shake.inherited and shake.status is not Status.INHERITED:
         outcome += say(" before this branch began", "（在分支之前）")
     line = say(f"{name}, {age} ago, {outcome}", f"{name}，{age}前，{outcome}")
-    if shake.status in (Status.COMPLETED, Status.FAILED) or shake.messages:
+    if shake.cause == "no-room":
+        line += say("; the text no longer fitted", "；上下文已放不下这些内容")
+    elif shake.kind in _ADDING and shake.messages:
+        line += say(f"; it added {-shake.tokens_freed:,} tokens", f"；增加了 {-shake.tokens_freed:,} token")
+    elif shake.status in (Status.COMPLETED, Status.FAILED) or shake.messages:
         line += say(f"; it freed {shake.tokens_freed:,} tokens", f"；释放了 {shake.tokens_freed:,} token")
     return line + say(".", "。")
 
 
-def _name(shake: AuditEntry, language: Language) -> str:
+def operation_name(shake: AuditEntry, language: Language) -> str:
     say = language.pick
-    name = say("deep shake", "深度收起") if shake.kind is Kind.DEEP_SHAKE else say("plain shake", "普通收起")
+    name = say(*_NAMES[shake.kind])
     if trigger := _TRIGGERS.get(shake.reason):
         return say(f"{name} ({trigger[0]})", f"{name}（{trigger[1]}）")
     return name

@@ -7,7 +7,7 @@ COMMANDS = [
             "en": "Free context without a model call; the model can read it all back",
             "zh": "不调用模型，释放上下文；收起的内容都能找回原文",
         },
-        "hint": "[deep] [preview] | cancel | status",
+        "hint": "[deep | undo | restore REF | pin T12] [preview] | unpin T12 | cancel | status",
     },
     {
         "name": "context-status",

@@ -29,6 +29,8 @@ class ReplaceSpan:
     text: str
     origin: Origin
     regions: Sequence[Region] = ()
+    quotes: Sequence[str] = ()
+    """The refs of the texts that restored history holds in full."""
 
     @property
     def length(self) -> int:

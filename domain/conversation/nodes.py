@@ -44,6 +44,8 @@ class Origin(Enum):
     """One of our own messages to the model, such as a reminder."""
     SUMMARY = auto()
     EXCERPT = auto()
+    RESTORED = auto()
+    """History that quotes what an excerpt stood for, because the user asked for it back."""
     CALL_NOTE = auto()
     """What is left of a `compress` call."""
     BOOKKEEPING = auto()
@@ -54,7 +56,7 @@ class Origin(Enum):
 RELAYED = (Origin.REPORT, Origin.PROGRAM_OUTPUT)
 """Output that reaches the model with the user role. A deep shake takes it as it takes a result."""
 
-STAND_INS = (Origin.EXCERPT, Origin.CALL_NOTE)
+STAND_INS = (Origin.EXCERPT, Origin.RESTORED, Origin.CALL_NOTE)
 """Replacements that are made by rule, and so say nothing that their originals do not."""
 
 
@@ -167,6 +169,8 @@ class Node:
     is_error: bool = False
     is_placeholder: bool = False
     heading: Heading | None = None
+    quotes: frozenset[str] = frozenset()
+    """Of restored history: the refs of the texts that it holds in full."""
 
     # The rest is filled in as the message takes its place in the conversation.
     turn: int = 0
@@ -179,6 +183,10 @@ class Node:
     call: Part | None = None
     absorbed: tuple[Node, ...] = ()
     """The messages that it replaced."""
+    successor: Node | None = None
+    """The message that replaced it."""
+    is_restored: bool = False
+    """It is a result or history that the user had put back."""
     coverage: Coverage | None = None
     first_logged: Node | None = None
     """Of a rewritten result: the result before any rewriting."""

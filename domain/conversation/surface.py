@@ -31,6 +31,15 @@ class _Index:
     arrivals_seen: int = 0
 
 
+@dataclass(frozen=True, slots=True)
+class Pin:
+    target: str
+    """A turn, such as `T12`, or a ref."""
+    is_turn: bool
+    messages: tuple[Node, ...]
+    """As first logged. The pin holds whatever stands in their place."""
+
+
 class Surface:
     def __init__(self, workspace: str = "") -> None:
         self.workspace = workspace
@@ -46,6 +55,8 @@ class Surface:
         """The messages on the surface, by their own id."""
         self.standing: dict[str, Node] = {}
         """For each kind of standing message, the one that DSH would send again."""
+        self.pins: dict[str, Pin] = {}
+        """By target."""
         self._arrivals: list[Node] = []
         self._indexes: dict[Hashable, _Index] = {}
 
@@ -117,13 +128,13 @@ class Surface:
             self.tokens -= old.tokens
             self.work_tokens -= work_tokens(old)
             self.by_id.pop(old.message_id, None)
-            old.on_surface, old.before, old.after = False, None, None
+            old.on_surface, old.successor, old.before, old.after = False, node, None, None
         self.by_id[node.message_id] = node
 
     def release(self) -> None:
         """Undo the links that form cycles, so that the memory is freed without a full garbage collection."""
         for node in self._arrivals:
-            node.before = node.after = node.caller = None
+            node.before = node.after = node.caller = node.successor = None
 
 
 @dataclass(slots=True)

@@ -41,7 +41,8 @@ def select(surface: Surface, policy: Policy, protected: Protections, excerpt_lim
     least = policy.assistant_block_min_tokens
     worthwhile = surface.index(_is_worth_an_excerpt, least)
     firsts = worthwhile if excerpt_limit is None else surface.index(_can_collapse, least)
-    items = list(_items(sorted(firsts, key=lambda node: node.place), policy, protected))
+    steps = (first for first in firsts if first.origin is not Origin.RESTORED)
+    items = list(_items(sorted(steps, key=lambda node: node.place), policy, protected))
     oldest = 0 if excerpt_limit is None else _count_to_collapse(items, excerpt_limit, surface.workspace)
     newer = [item for item in items[oldest:] if item.nodes[0] in worthwhile]
     cuts = _collapses(items[:oldest]) + _excerpts(newer, surface.workspace)
@@ -72,7 +73,8 @@ def recheck(
 def _is_worth_an_excerpt(node: Node, least: int) -> bool:
     """An answer with little reasoning stays, because DSH drops excerpts from a session that is mentioned."""
     if node.role is not Role.ASSISTANT:
-        return node.origin in RELAYED and bool(node.tokens >= least or node.images)
+        is_large_report = node.origin in RELAYED and bool(node.tokens >= least or node.images)
+        return is_large_report or node.origin is Origin.RESTORED
     reasoning = sum(part.tokens for part in node.parts if part.kind is PartKind.REASONING)
     return bool(node.calls or reasoning > least or plain.large_blocks(node, least))
 

@@ -1,9 +1,11 @@
 """The life of a shake: its records, the commands that make them, and every transition between them.
 
 DSH lets a tool result be replaced only inside a turn. So `/shake` schedules a shake, which freezes what was
-selected, and the shake runs just before the next model request. A session has at most one pending shake.
+selected, and the shake runs just before the next model request. An undo or a restore lives the same life,
+and a session has at most one pending operation.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from typing import Literal, Self
@@ -13,7 +15,7 @@ from dsh_ebb.domain.base.errors import IllegalWriteError, RefusedError
 from dsh_ebb.domain.base.records import Aggregate, Forked, Record
 from dsh_ebb.domain.conversation.edits import Edit, IfRefused
 from dsh_ebb.domain.conversation.regions import Region
-from dsh_ebb.domain.shake.plans import Cut, Mode, Plan, Policy, Whole
+from dsh_ebb.domain.shake.plans import Cut, Mode, Plan, Policy, Reversal, Wanted, Whole
 
 STREAM = "shakes"
 
@@ -44,6 +46,20 @@ class Scheduled(ShakeRecord):
     collapsed: tuple[Whole, ...] = ()
 
 
+class RestoreScheduled(Record):
+    name = "restore-scheduled"
+    stream = STREAM
+    v: Literal[2] = 2
+    id: str
+    mode: Reversal
+    expected_tokens: int
+    """As for a shake, the tokens that it frees, which makes this negative."""
+    items: tuple[Wanted, ...]
+
+
+Order = Scheduled | RestoreScheduled
+
+
 class Started(ShakeRecord):
     name = "shake-started"
 
@@ -54,7 +70,7 @@ class Completed(ShakeRecord):
 
 class Failed(ShakeRecord):
     name = "shake-failed"
-    cause: Literal["guard", "append"] | None = None
+    cause: Literal["guard", "append", "no-room"] | None = None
 
 
 class Cancelled(ShakeRecord):
@@ -62,7 +78,7 @@ class Cancelled(ShakeRecord):
     cause: Literal["user", "unsaved"] | None = None
 
 
-SHAKE_RECORDS = (Scheduled, Started, Completed, Failed, Cancelled)
+SHAKE_RECORDS = (Scheduled, RestoreScheduled, Started, Completed, Failed, Cancelled)
 
 TRANSITIONS: dict[Status, dict[type[Record], Status]] = {
     Status.SCHEDULED: {Started: Status.EXECUTING, Cancelled: Status.CANCELLED, Forked: Status.INHERITED},
@@ -87,7 +103,7 @@ class Shake:
     id: str
     seq: int
     time: int
-    mode: Mode
+    mode: Mode | Reversal
     trigger: Trigger
     expected_tokens: int | None
     phase: Status = Status.SCHEDULED
@@ -101,7 +117,7 @@ class Shakes(Aggregate):
     stream = STREAM
 
     pending: Shake | None = None
-    order: Scheduled | None = None
+    order: Order | None = None
     """What the pending shake froze."""
     past: tuple[Shake, ...] = ()
 
@@ -109,10 +125,13 @@ class Shakes(Aggregate):
     def all(self) -> tuple[Shake, ...]:
         return (*self.past, self.pending) if self.pending else self.past
 
-    def schedule(self, shake_id: str, plan: Plan, trigger: Trigger) -> Scheduled | None:
-        """None if the plan removes nothing."""
+    def require_none_pending(self) -> None:
         if self.pending:
             raise AlreadyPendingError
+
+    def schedule(self, shake_id: str, plan: Plan, trigger: Trigger) -> Scheduled | None:
+        """None if the plan removes nothing."""
+        self.require_none_pending()
         if not plan.cuts:
             return None
         return Scheduled(
@@ -125,6 +144,12 @@ class Shakes(Aggregate):
             steps=tuple(step for cut in plan.cuts for step in cut.steps),
             collapsed=tuple(whole for cut in plan.cuts for whole in cut.collapsed),
         )
+
+    def schedule_restore(
+        self, restore_id: str, mode: Reversal, items: Sequence[Wanted], tokens_added: int
+    ) -> RestoreScheduled:
+        self.require_none_pending()
+        return RestoreScheduled(id=restore_id, mode=mode, expected_tokens=-tokens_added, items=tuple(items))
 
     def cancel(self, cause: Literal["user", "unsaved"]) -> Cancelled:
         shake = self._pending()
@@ -144,14 +169,15 @@ class Shakes(Aggregate):
         scheduled = self.schedule(shake_id, plan, trigger)
         return [IfRefused(()), scheduled, *self.after(scheduled).run(plan.cuts)] if scheduled else []
 
-    def give_up(self) -> list[Edit]:
-        """End a shake whose batch the guard refused. It is not tried again."""
-        return [*self._start(), Failed(id=self._pending().id, cause="guard")]
+    def give_up(self, cause: Literal["guard", "no-room"] = "guard") -> list[Edit]:
+        """End an operation that the guard refused, or whose text no longer fits. It is not tried again."""
+        return [*self._start(), Failed(id=self._pending().id, cause=cause)]
 
     def after(self, record: Record) -> Self:
         pending, seq = self.pending, record.originator_version
-        if not pending and isinstance(record, Scheduled):
-            shake = Shake(record.id, seq, record.time, record.mode, record.trigger, record.expected_tokens)
+        if not pending and isinstance(record, Order):
+            trigger = record.trigger if isinstance(record, Scheduled) else Trigger.USER
+            shake = Shake(record.id, seq, record.time, record.mode, trigger, record.expected_tokens)
             return replace(self, pending=shake, order=record)
         if not pending and isinstance(record, Forked):
             return self

@@ -1,15 +1,19 @@
-"""A plain shake: large tool results, and large code or XML blocks in answers, become placeholders."""
+"""A plain shake: large tool results, and large code or XML blocks in answers, become placeholders.
+
+History that the user restored becomes its excerpt again.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from dsh_ebb.domain.conversation.calls import SHAKE_READ, describe_call, describe_ending
-from dsh_ebb.domain.conversation.edits import RewriteResult
+from dsh_ebb.domain.conversation.edits import ReplaceSpan, RewriteResult
 from dsh_ebb.domain.conversation.markers import placeholder
 from dsh_ebb.domain.conversation.nodes import Node, Origin, Part, PartKind, Role
 from dsh_ebb.domain.conversation.regions import Region, intact
+from dsh_ebb.domain.conversation.stand_ins import excerpt_under
 from dsh_ebb.domain.conversation.surface import Surface
-from dsh_ebb.domain.conversation.tokens import text_tokens
+from dsh_ebb.domain.conversation.tokens import message_tokens, text_tokens
 from dsh_ebb.domain.shake.plans import Cut, Policy
 from dsh_ebb.domain.shake.protections import Protections
 from dsh_ebb.domain.shake.scanner import scan
@@ -36,13 +40,19 @@ def recheck(surface: Surface, frozen: Iterable[Region], protected: Protections) 
     cuts = []
     for message_id, regions in by_message.items():
         node = surface.by_id.get(message_id)
-        if node and node not in protected and (node.origin is Origin.NOTICE or _qualifies(node)):
+        if (
+            node
+            and node not in protected
+            and (node.origin in (Origin.NOTICE, Origin.RESTORED) or _qualifies(node))
+        ):
             cuts.append(_cut(node, [region for region, _ in intact(regions, node)]))
     return list(filter(None, cuts))
 
 
 def cut_of(node: Node, least_result: int, least_block: int) -> Cut | None:
     """What a plain shake would make of a message, if nothing protected it."""
+    if node.origin is Origin.RESTORED:
+        return _cut(node, list(map(Region.whole, node.parts)))
     if node.role is not Role.TOOL:
         return _cut(node, large_blocks(node, least_block))
     if node.tokens < least_result or sum(p.tokens for p in node.parts) < least_result or not _qualifies(node):
@@ -91,6 +101,11 @@ def _cut(node: Node, regions: list[Region]) -> Cut | None:
         texts = _placeholders(node, node.call)
         freed = sum(part.tokens - text_tokens(texts[part.block]) for part in node.parts)
         cut = Cut([node], RewriteResult(node, texts), freed, regions)
+    elif node.origin is Origin.RESTORED:
+        text = excerpt_under(node).words
+        cut = Cut(
+            [node], ReplaceSpan([node], text, Origin.EXCERPT), node.tokens - message_tokens(text), regions
+        )
     else:
         kept = (without_blocks(part, regions) for part in node.parts)
         body = _SPENT_NOTICE if node.origin is Origin.NOTICE else "\n".join(kept)

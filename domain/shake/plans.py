@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Self
 
+from pydantic import Field
+
 from dsh_ebb.domain.base.frozen import Frozen
 from dsh_ebb.domain.conversation.edits import ReplaceSpan, RewriteResult
 from dsh_ebb.domain.conversation.markers import as_history
@@ -19,6 +21,11 @@ class Mode(StrEnum):
     DEEP = "deep"
 
 
+class Reversal(StrEnum):
+    UNDO = "undo"
+    RESTORE = "restore"
+
+
 class Policy(Frozen):
     """The settings that decide what a shake selects. A scheduled shake keeps its own copy."""
 
@@ -26,6 +33,8 @@ class Policy(Frozen):
     tool_text_min_tokens: int
     assistant_block_min_tokens: int
     protected_tools: tuple[str, ...]
+    spares_restored: bool = Field(default=False, exclude_if=lambda spares: not spares)
+    """Leave alone what the user has put back."""
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
@@ -37,6 +46,14 @@ class Whole(Frozen):
 
     message: str
     checksum: str
+
+
+class Wanted(Frozen):
+    """A placeholder or an excerpt, with the refs of the texts that are to come back in its place."""
+
+    message: str
+    checksum: str
+    texts: tuple[str, ...]
 
 
 @dataclass(slots=True)

@@ -4,11 +4,14 @@ from enum import StrEnum
 
 from dsh_ebb.domain.conversation.calls import ASK_USER, EXIT_PLAN_MODE, TODO_WRITE, uses_of
 from dsh_ebb.domain.conversation.nodes import Node, Origin, ToolUse
+from dsh_ebb.domain.conversation.stand_ins import holder_of
 from dsh_ebb.domain.conversation.surface import Surface
 from dsh_ebb.domain.shake.plans import Policy
 
 
 class Protection(StrEnum):
+    PIN = "pin"
+    RESTORED = "restored"
     TAIL = "tail"
     TOOL = "protected-tool"
     QUESTION = "question"
@@ -22,14 +25,17 @@ _IN_FORCE = {TODO_WRITE: Protection.TODO, EXIT_PLAN_MODE: Protection.PLAN}
 
 def protections(surface: Surface, policy: Policy) -> Protections:
     """A protected result never protects the other results of its step."""
-    reasons: Protections = {}
+    pinned = (holder_of(message) for pin in surface.pins.values() for message in pin.messages)
+    reasons: Protections = dict.fromkeys(pinned, Protection.PIN)
+    if policy.spares_restored:
+        reasons = dict.fromkeys(surface.index(_is_restored), Protection.RESTORED) | reasons
     room = policy.protected_tokens
     for node in reversed(surface):
         if room <= 0:
             break
         room -= node.tokens
         if node.origin is not Origin.NOTICE:
-            reasons[node] = Protection.TAIL
+            reasons.setdefault(node, Protection.TAIL)
 
     def protect_with_call(result: Node, reason: Protection) -> None:
         reasons.setdefault(result, reason)
@@ -49,6 +55,10 @@ def protections(surface: Surface, policy: Policy) -> Protections:
     for result in surface.index(_uses_among, frozenset(map(str.casefold, policy.protected_tools))):
         reasons.setdefault(result, Protection.TOOL)
     return reasons
+
+
+def _is_restored(node: Node) -> bool:
+    return node.is_restored
 
 
 def _uses_among(node: Node, tools: frozenset[str]) -> list[ToolUse] | None:

@@ -1,8 +1,8 @@
 """Choosing what a shake removes, and finding what is left of a choice that was frozen earlier."""
 
 from dsh_ebb.domain.conversation.surface import Surface, work_tokens
-from dsh_ebb.domain.shake import deep, plain
-from dsh_ebb.domain.shake.lifecycle import Scheduled
+from dsh_ebb.domain.shake import deep, plain, restoration
+from dsh_ebb.domain.shake.lifecycle import Order, RestoreScheduled
 from dsh_ebb.domain.shake.plans import Cut, Mode, Plan, Policy
 from dsh_ebb.domain.shake.protections import protections
 
@@ -17,8 +17,10 @@ def plan(surface: Surface, mode: Mode, policy: Policy, excerpt_limit: int | None
     return Plan(mode, policy, cuts + plain.spent_notices(surface) if cuts else [])
 
 
-def remaining_cuts(order: Scheduled, surface: Surface) -> list[Cut]:
+def remaining_cuts(order: Order, surface: Surface) -> list[Cut]:
     """What is left to do. Progress is read from the surface, where a replaced text no longer matches."""
+    if isinstance(order, RestoreScheduled):
+        return restoration.cuts_for(order.items, surface)
     protected = protections(surface, order.policy)
     cuts = plain.recheck(surface, order.regions, protected)
     return cuts + deep.recheck(surface, order.policy, order.steps, order.collapsed, protected)

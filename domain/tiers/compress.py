@@ -76,8 +76,9 @@ def check(
         faults += _faults_of_length(tier, "summary", text, settings.segment.of(tier_above(tier)))
         if (end := _end_meant(tier, summary.to, offers)) is not None:
             span = offers.span(tier, end)
-            drafts.append(Draft(tier, span, title, text, block_text(tier_above(tier), span, title, text)))
-            faults += _faults_of_draft(drafts[-1])
+            block = block_text(tier_above(tier), span, title, text, offers.pins)
+            drafts.append(Draft(tier, span, title, text, block))
+            faults += _faults_of_draft(drafts[-1], offers)
         elif not offers.obstacle:
             faults.append(BadEnd(tier, summary.to, offers.by_tier[tier].ends))
     return drafts, faults
@@ -138,10 +139,12 @@ def _faults_of_length(tier: int, name: Literal["title", "summary"], text: str, l
         yield BadLength(tier, name, size, limit)
 
 
-def _faults_of_draft(draft: Draft) -> Iterator[Fault]:
+def _faults_of_draft(draft: Draft, offers: Offers) -> Iterator[Fault]:
     tier = draft.source_tier
     if not keeps_calls_paired(draft.span):
         yield UnpairedCalls(tier)
     before, after = lasting_size(draft.span), size_of(draft.text)
     if after >= before:
-        yield NoSaving(tier, after, before, max(0, room_for_summary(tier, draft.span, draft.title)))
+        yield NoSaving(
+            tier, after, before, max(0, room_for_summary(tier, draft.span, draft.title, offers.pins))
+        )

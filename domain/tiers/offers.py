@@ -1,6 +1,6 @@
 """What `compress` accepts now. The map, the reminders and the check of a call all ask here."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -10,9 +10,10 @@ from dsh_ebb.domain.conversation.calls import coverage_of
 from dsh_ebb.domain.conversation.markers import as_history, defuse, read_hint
 from dsh_ebb.domain.conversation.nodes import Coverage, Node, digest_of_span, lasting
 from dsh_ebb.domain.conversation.refs import ref_of
-from dsh_ebb.domain.conversation.surface import Surface, onward
+from dsh_ebb.domain.conversation.surface import Pin, Surface, onward
 from dsh_ebb.domain.conversation.tokens import size_of
 from dsh_ebb.domain.tiers.layout import Layout, tier_above
+from dsh_ebb.domain.tiers.pinned import pinned_prompts, pinned_refs
 
 _LEAST_TO_COMPRESS = 300
 _LEAST_L1_SUMMARY = 60
@@ -55,6 +56,10 @@ class Offers:
     def open_tiers(self) -> list[int]:
         return [tier for tier, offer in self.by_tier.items() if offer.ends]
 
+    @property
+    def pins(self) -> Collection[Pin]:
+        return self.surface.pins.values()
+
     def span(self, tier: int, end: int) -> tuple[Node, ...]:
         """What a summary with this end replaces. It always starts at the tier's oldest item."""
         if not tier:
@@ -88,7 +93,7 @@ class Offers:
         """Leave out the first ends, whose spans are too short for a summary to save anything."""
         least = 1 if tier else _LEAST_L1_SUMMARY
         for index, end in enumerate(ends):
-            if (span := self.span(tier, end)) and room_for_summary(tier, span, "x") >= least:
+            if (span := self.span(tier, end)) and room_for_summary(tier, span, "x", self.pins) >= least:
                 return Offer(ends[index:])
         return Offer(obstacle=Obstacle.TOO_LITTLE)
 
@@ -98,23 +103,26 @@ def anchor_of(tier: int, end: int) -> str:
     return f"T{end}" if tier == 0 else "all" if tier == 3 else str(end)
 
 
-def room_for_summary(tier: int, span: Sequence[Node], title: str) -> int:
+def room_for_summary(tier: int, span: Sequence[Node], title: str, pins: Collection[Pin]) -> int:
     """The size of the largest summary whose block is still smaller than the span."""
-    return lasting_size(span) - size_of(block_text(tier_above(tier), span, title, "")) - 1
+    return lasting_size(span) - size_of(block_text(tier_above(tier), span, title, "", pins)) - 1
 
 
 def lasting_size(span: Sequence[Node]) -> int:
     return sum(node.size for node in lasting(span))
 
 
-def block_text(tier: int, span: Sequence[Node], title: str, summary: str) -> str:
+def block_text(tier: int, span: Sequence[Node], title: str, summary: str, pins: Collection[Pin] = ()) -> str:
     """The first line is only for the reader. A block's tier and coverage always come from events."""
     coverage = coverage_of(span)
     header = f"〔L{tier}｜{turn_range(coverage)}｜ev {coverage.first_seq}–{coverage.last_seq}〕"
     held = [f"{name} → {ref}" for name, ref in coverage.held.items()]
     held += [f"images: {coverage.images}"] if coverage.images else []
     postscript = read_hint(ref_of(digest_of_span(span))) + (f"; held {', '.join(held)}" if held else "")
-    return f"{header}{defuse(title)}\n{as_history(summary, postscript)}"
+    if pinned := ", ".join(pinned_refs(pins, coverage)):
+        postscript += f"; pinned {pinned}"
+    body = "\n".join([summary, *pinned_prompts(pins, coverage)])
+    return f"{header}{defuse(title)}\n{as_history(body, postscript)}"
 
 
 def turn_range(coverage: Coverage) -> str:

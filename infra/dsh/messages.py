@@ -27,6 +27,7 @@ _ORIGINS = {
     "ptc-mode": Origin.PROGRAM_OUTPUT,
     rows.CHECKPOINT: Origin.SUMMARY,
     rows.EXCERPT: Origin.EXCERPT,
+    rows.RESTORED: Origin.RESTORED,
     rows.CALL_NOTE: Origin.CALL_NOTE,
     **ORIGINS,
 }
@@ -34,6 +35,7 @@ _NOTE_WRITERS = {rows.CALL_NOTE: Actor.MODEL, ebbing_context.CALL_NOTE: Actor.EB
 _TEXT_KINDS = {kind.value: kind for kind in (PartKind.TEXT, PartKind.REASONING)}
 _OUR_SUMMARY_ID = re.compile(rf"{rows.ID_PREFIX}.*-l(?P<source_tier>[0-3])")
 _REGIONS = TypeAdapter(list[Region])
+_REFS = TypeAdapter(frozenset[str])
 
 
 def node_of(seq: int, message: rows.Message) -> Node:
@@ -67,7 +69,7 @@ def origin_of(source: object) -> Origin:
 
 
 def describe_replacement(event: MessagesReplaced, source: Json) -> None:
-    """Add what only a replacing message can be: a placeholder, an excerpt with its regions, or a block."""
+    """Add what only a replacing message can be: a placeholder, an excerpt, restored history or a block."""
     node = event.node
     event.actor = _NOTE_WRITERS.get(node.label, Actor.OTHER)
     if node.role is Role.TOOL:
@@ -80,6 +82,9 @@ def describe_replacement(event: MessagesReplaced, source: Json) -> None:
     elif node.label == rows.EXCERPT:
         with suppress(ValidationError):  # The whole message still reads, and `verify` reports the ref.
             event.regions = _REGIONS.validate_python(source.get("regions", []))
+    elif node.origin is Origin.RESTORED:
+        with suppress(ValidationError):  # Its texts then count as still removed.
+            node.quotes = _REFS.validate_python(source.get("quotes", []))
 
 
 def json_tokens(value: object) -> int:

@@ -21,6 +21,7 @@ NOTICE_ID_PREFIX = "dsh-ebb-status-"
 # The kinds of source that we write.
 CHECKPOINT = "compact-checkpoint"
 EXCERPT = "dsh-ebb-excerpt"
+RESTORED = "dsh-ebb-restored"
 CALL_NOTE = "dsh-ebb-note"
 PLUGIN_STATUS = "cordis-host-runner"
 """The web app shows this kind as plugin status, not as the user's words."""

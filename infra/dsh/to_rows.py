@@ -141,12 +141,9 @@ def _over(span: Sequence[Node], *also_cited: int) -> Json:
 def _rewritten_result(edit: RewriteResult) -> Json:
     """The shim takes all but `content` from the logged result. The rest is here for the guard."""
     result = edit.result
-    blocks = {index: _text(text) for index, text in edit.texts.items()}
-    for attachment in result.attachments:
-        blocks[attachment.block] = attachment.logged | (
-            {"offloaded": True} if attachment.is_offloaded else {}
-        )
-    content = [blocks[index] for index in sorted(blocks)]
+    content = [a.logged | ({"offloaded": True} if a.is_offloaded else {}) for a in result.attachments]
+    for block, text in sorted(edit.texts.items()):
+        content.insert(block, _text(text))
     message = {"id": result.message_id, "role": "tool", "content": content, "source": {"kind": "tool"}}
     return {"type": "tool/result", "data": {"message": message}, **_over([result])}
 
@@ -154,6 +151,8 @@ def _rewritten_result(edit: RewriteResult) -> Json:
 def _source_of(edit: ReplaceSpan) -> Json:
     if edit.origin is Origin.CALL_NOTE:
         return {"kind": rows.CALL_NOTE, "v": 1}
+    if edit.origin is Origin.RESTORED:
+        return {"kind": rows.RESTORED, "v": 2, "quotes": list(edit.quotes)}
     # The regions stay with the excerpt, so that reading a code block back needs no record.
     return {"kind": rows.EXCERPT, "v": 1, "regions": [region.to_json() for region in edit.regions]}
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import psutil
 
-from dsh_ebb import open_session, sdk_patch
+from dsh_ebb import open_session, sdk_patch, write_report
 from dsh_ebb.domain.conversation.refs import REF
 from tests.testbed import Call, Host, Reply, ScriptedModel, plugin_row
 
@@ -158,6 +158,11 @@ class Chat:
     def stored(self):
         self.host.flush(self.id)
         return open_session(self.host.log_path(self.id))
+
+    def report(self):
+        page = self.lab.home / f"{self.id}.html"
+        write_report(self.stored().path, page)
+        return page.read_text("utf-8")
 
     def statuses(self):
         return [(operation.kind, operation.status) for operation in self.stored().operations]

@@ -11,6 +11,8 @@ _FLAWS = {
     Flaw.DEAD_REF: "no original text matches {whole}",
     Flaw.ALTERED_MESSAGE: "message {short} fails the checksum that the shake froze",
     Flaw.ALTERED_STEP: "step {short} fails the checksum that the shake froze",
+    Flaw.ALTERED_QUOTATION: "the restored history does not hold the original text of {short}",
+    Flaw.DEAD_PIN: "nothing in the context matches the pin {short}",
 }
 
 

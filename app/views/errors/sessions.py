@@ -9,9 +9,9 @@ from dsh_ebb.domain.recall.regex import BadRegexError
 from dsh_ebb.domain.recall.search import MAX_QUERY, BadQueryError
 from dsh_ebb.domain.shake.lifecycle import AlreadyPendingError, AlreadyStartedError
 from dsh_ebb.services import session
-from dsh_ebb.services.shakes import BusyError, NoRecallError
+from dsh_ebb.services.shakes import NoRecallError
 from dsh_ebb.views.config_faults import finding_lines
-from dsh_ebb.views.errors import logs
+from dsh_ebb.views.errors import control, logs
 from dsh_ebb.views.language import Language
 
 
@@ -25,7 +25,7 @@ def bug(language: Language) -> str:
 def sentence(error: Exception, language: Language) -> str | None:
     if isinstance(error, session.ReadOnlyError):
         return _read_only(error, language)
-    return _of_shakes(error, language) or _of_recall(error)
+    return _of_shakes(error, language) or control.sentence(error, language) or _of_recall(error, language)
 
 
 def bad_request(fault: str) -> str:
@@ -73,15 +73,16 @@ def _of_shakes(error: Exception, language: Language) -> str | None:
     match error:
         case AlreadyPendingError():
             return say(
-                "A shake is already pending. Send a message to run it, or /shake cancel to withdraw it.",
-                "已有待执行的收起操作。发送下一条消息即可执行，或用 /shake cancel 撤回。",
+                "A shake, undo or restore is already pending. "
+                "Send a message to run it, or /shake cancel to withdraw it.",
+                "已有待执行的收起、撤销或恢复操作。发送下一条消息即可执行，或用 /shake cancel 撤回。",
             )
         case AlreadyStartedError():
             return say(
-                "The shake has already started and cannot be cancelled. Your next message finishes it.",
-                "收起已经开始，无法取消。下一条消息会将其完成。",
+                "The operation has already started and cannot be cancelled. Your next message finishes it.",
+                "操作已经开始，无法取消。下一条消息会将其完成。",
             )
-        case BusyError():
+        case session.BusyError():
             return say(
                 "The session is busy. Try again when it is idle; nothing was queued.",
                 "会话正忙，请等空闲后重试；命令不会排队。",
@@ -96,12 +97,18 @@ def _of_shakes(error: Exception, language: Language) -> str | None:
     return None
 
 
-def _of_recall(error: Exception) -> str | None:
+def _of_recall(error: Exception, language: Language) -> str | None:
     match error:
         case UnknownRefError(ref):
-            return f"No text removed from this session matches {ref}. Check the ref, or search for the text."
+            return language.pick(
+                f"No text removed from this session matches {ref}. Check the ref, or search for the text.",
+                f"此会话收起的内容中没有 {ref}。请核对引用，或搜索原文。",
+            )
         case NotARefError():
-            return "That is not a ref. Copy a whole one: shake:2: and then 12 hex digits."
+            return language.pick(
+                "That is not a ref. Copy a whole one: shake:2: and then 12 hex digits.",
+                "这不是引用。请完整复制：shake:2: 加 12 位十六进制数字。",
+            )
         case PastTheEndError(length):
             return f"offset is past the end; the text has {length} code points."
         case NoSuchLinesError(lines):

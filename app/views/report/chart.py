@@ -92,8 +92,8 @@ class Chart:
             what = operations[0].status if len(operations) == 1 else counted(len(operations), "operation")
             yield Mark(
                 x=x,
-                radius=round(3 + 5 * min(max(freed / self._most_tokens, 0), 1) ** 0.5, 1),
-                title=f"{KINDS[kind]}, {what}: {freed:,} tokens freed",
+                radius=round(3 + 5 * min(abs(freed) / self._most_tokens, 1) ** 0.5, 1),
+                title=f"{KINDS[kind]}, {what}: {abs(freed):,} tokens {'added' if freed < 0 else 'freed'}",
                 is_hollow=not any(done.status is Status.COMPLETED for done in operations),
                 row=row,
             )

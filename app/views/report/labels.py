@@ -8,6 +8,10 @@ from dsh_ebb.views.contents import content_name
 KINDS = {
     Kind.SHAKE: "Shake",
     Kind.DEEP_SHAKE: "Deep shake",
+    Kind.UNDO: "Undo",
+    Kind.RESTORE: "Restore",
+    Kind.PIN: "Pin",
+    Kind.UNPIN: "Unpin",
     Kind.COMPRESS: "Compress",
     Kind.FOLD: "Call fold",
     Kind.PRUNE: "Host prune",

@@ -20,6 +20,7 @@ _MESSAGE_NAMES = {
     MessageKind.SHORTENED: "shortened result of {source}",
     MessageKind.PLACEHOLDER: "placeholder for {source}",
     MessageKind.EXCERPT: "excerpt",
+    MessageKind.RESTORED: "restored history",
     MessageKind.SUMMARY: "{source}",
     MessageKind.REPORT: "report from a subagent",
     MessageKind.NOTICE: "notice from dsh-ebb",
