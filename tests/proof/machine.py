@@ -14,13 +14,14 @@ from tests.proof.agent import REF, Agent
 from tests.proof.effort import seeded_ids
 from tests.proof.hostlog import HostLog
 from tests.proof.moves import CONFIG, FACTS, WORK, compressing, grown
-from tests.proof.oracle import texts_of, words_of
+from tests.proof.oracle import RESTORED, texts_of, words_of
 from tests.proof.shim import Shim
 from tests.support.script import ROUTE
 from tests.testbed import filler
 
 work = st.lists(st.sampled_from(list(WORK)), min_size=1, max_size=3)
 modes = st.sampled_from(["", "deep"])
+picks = st.integers(0, 200)
 cuts = st.tuples(st.booleans(), st.integers(0, 200))
 throws = st.sampled_from([[]] * 8 + [[False] * n + [True] * times for n in range(8) for times in (1, 2)][::3])
 endings = st.none() | st.tuples(st.sampled_from(["crash", "crash", "fork"]), cuts)
@@ -117,6 +118,44 @@ class Histories(RuleBasedStateMachine):
         self._turn([], [], None)
         assert oracle.freed.get(shake, 0) == promised or folds_first
 
+    @rule(mode=modes, pick=st.none() | picks, throws=throws, ending=endings)
+    def shake_and_take_it_back(self, mode, pick, throws, ending):
+        self.shake(mode, [], None)
+        self.take_back(pick, throws, ending)
+
+    @rule(pick=st.none() | picks, throws=throws, ending=endings)
+    def take_back(self, pick, throws, ending):
+        """An undo or, with a pick, a restore. It adds what its preview said."""
+        oracle, was_pending = self.log.oracle, self.log.oracle.open_shake
+        line = "undo" if pick is None else f"restore {self._removed_ref(pick)}"
+        shown = self.agent.command(self.log, f"{line} preview")
+        assert "writes" not in shown
+        self.agent.command(self.log, line)
+        restore, folds_first = oracle.open_shake, self._ends_with_compress()
+        assert was_pending or bool(restore) != bool(shown.get("error"))
+        self._turn([], throws, ending)
+        if restore and not (was_pending or throws or folds_first):
+            assert f"would add {-oracle.freed[restore]:,} tokens" in shown["text"]
+
+    @precondition(lambda self: self.log.rows)
+    @rule(pick=picks, by_ref=st.booleans(), then=st.sampled_from([None, "", "deep", "compress"]))
+    def pin(self, pick, by_ref, then):
+        """It may come between the scheduling of a shake and its run."""
+        if then in ("", "deep"):
+            self.agent.command(self.log, then)
+        turn = f"T{max(1, self.log.turn_number - pick % 4)}"
+        self.agent.command(self.log, f"pin {self._removed_ref(pick) if by_ref else turn}")
+        if then is not None:
+            self._turn(compressing() if then == "compress" else [], [], None)
+
+    @precondition(lambda self: self.log.oracle.pins)
+    @rule(pick=picks)
+    def unpin(self, pick):
+        pins = self.log.oracle.pins
+        target = list(pins)[pick % len(pins)]
+        self.agent.command(self.log, f"unpin {target}")
+        assert target not in pins
+
     @precondition(lambda self: self.log.oracle.open_shake)
     @rule()
     def cancel(self):
@@ -180,6 +219,11 @@ class Histories(RuleBasedStateMachine):
             self.shim.restart()
         self.shim.opened(self.log, answered_in_time=index % 2 == 0)
 
+    def _removed_ref(self, pick):
+        """One of the newest, which a summary is less likely to cover."""
+        refs = list(self.log.oracle.removed)[-8:] or ["shake:2:000000000000"]
+        return refs[pick % len(refs)]
+
     def _ends_with_compress(self):
         return any(b.get("name") == "compress" for m in self.log.oracle.visible[-2:] for b in m["content"])
 
@@ -192,6 +236,7 @@ class Histories(RuleBasedStateMachine):
         assert live.state.surface.tokens == oracle.tokens
         phases = {shake.id: shake.phase.replace("executing", "started") for shake in live.shakes.all}
         assert phases == oracle.shakes
+        assert live.pins.targets == live.state.surface.pins.keys() == oracle.pins.keys()
         assert not live.store.skipped
 
     def _removed_text_reads_back_and_nothing_else_does(self):
@@ -213,6 +258,8 @@ class Histories(RuleBasedStateMachine):
                     self._check_all_is_reachable_from(seq)
 
     def _check_refs_in(self, replacement):
+        if replacement["source"]["kind"] == RESTORED:
+            return  # The oracle checks what it quotes, and any other ref in it is quoted text.
         if replacement["role"] != "tool" or words_of(replacement).startswith("[Removed "):
             for line in words_of(replacement).split("\n"):
                 # The last ref of a line is ours. One before it is an argument that the model wrote.
@@ -256,5 +303,5 @@ def _fingerprint(replay):
         {number: (turn.tokens, turn.messages) for number, turn in layout.turns.items()},
         list(state.recall.targets),
         (state.position, state.meter, state.latches, state.inbox),
-        (replay.shakes, replay.operations),
+        (replay.shakes, replay.pins, replay.operations),
     )

@@ -5,6 +5,9 @@ from blake3 import blake3
 from dsh_ebb.demo.wire import compact, estimate
 
 RECORD = "plugin:dsh-ebb/shake-"
+RESTORE = "plugin:dsh-ebb/restore-scheduled"
+PINNED, UNPINNED = "plugin:dsh-ebb/pinned", "plugin:dsh-ebb/unpinned"
+RESTORED = "dsh-ebb-restored"
 NEXT_RECORDS = {"scheduled": {"started", "cancelled"}, "started": {"completed", "failed"}}
 
 
@@ -24,6 +27,11 @@ def texts_of(message):
 
 def words_of(message):
     return "\n".join(block["text"] for block in message["content"] if block["type"] == "text")
+
+
+def holds(message, text):
+    """Quoted text is verbatim, but for a bracket that would pass for the frame."""
+    return text.replace("[", "(") in words_of(message).replace("[", "(")
 
 
 def price_of(message):
@@ -55,7 +63,16 @@ class Oracle:
         self.freed = {}
         self.open_shake = None
         self.checks_order = True
+        self.restores = set()
+        """The ids in `shakes` that are undos or restores."""
+        self.pins = {}
+        """For each pinned turn or ref, the seqs of the messages as first logged."""
+        self.turn_of = {}
+        """By the seq of each message as first logged."""
+        self.under = {}
+        """For each message, the seqs of the first-logged ones that it is or stands for."""
         self._delivered = set()
+        self._turn = 0
         for row in rows:
             self.observe(row)
 
@@ -73,6 +90,15 @@ class Oracle:
             self._message(row["seq"], message_of(row), row["surfaceOp"])
         elif kind.startswith(RECORD) and self.checks_order:
             self._record(kind.removeprefix(RECORD), data)
+        elif kind == RESTORE and self.checks_order:
+            self.restores.add(data["id"])
+            self._record("scheduled", data)
+        elif kind == PINNED:
+            self.pins[data["target"]] = self._named_by(data["target"])
+        elif kind == UNPINNED:
+            del self.pins[data["target"]]
+        elif kind == "turn/start":
+            self._turn = data["turn"]
         elif kind == "agent/inbox/spliced":
             self.owed |= {
                 message["id"] for message in data["inserted"] if message["source"]["kind"] == "user"
@@ -113,6 +139,8 @@ class Oracle:
             self._delivered.add(message["id"])
             self.owed.discard(message["id"])
             self.surface.append(seq)
+            self.turn_of[seq] = self._turn
+            self.under[seq] = set() if message["source"]["kind"] == "cordis-host-runner" else {seq}
             return
         span = slice(self.surface.index(operation["startSeq"]), self.surface.index(operation["endSeq"]) + 1)
         gone, self.surface[span] = self.surface[span], [seq]
@@ -121,9 +149,35 @@ class Oracle:
             self.removed |= texts_of(old)
             if old["source"]["kind"] == "user":
                 assert message["source"]["kind"] == "compact-checkpoint", "a prompt left without a summary"
-        if self.checks_order and self._is_shaken(message):
-            assert self.shakes.get(self.open_shake) == "started", "text was shaken outside a shake"
-            self.freed[self.open_shake] += sum(map(self.prices.get, gone)) - self.prices[seq]
+        self.under[seq] = set().union(*map(self.under.get, gone))
+        if self.checks_order:
+            self._check_replacement(seq, message, sum(map(self.prices.get, gone)) - self.prices[seq])
+
+    def _check_replacement(self, seq, message, freed):
+        pinned = self.under[seq] & set().union(*self.pins.values())
+        is_restored = message["source"]["kind"] == RESTORED or (message["role"] == "tool" and freed < 0)
+        if is_restored or self._is_shaken(message):
+            assert self.shakes.get(self.open_shake) == "started", "text changed outside an operation"
+            assert is_restored == (self.open_shake in self.restores), "the wrong operation is open"
+            assert is_restored or not pinned, "a shake touched a pin"
+            self.freed[self.open_shake] += freed
+        if message["source"]["kind"] == RESTORED:
+            assert all(holds(message, self.removed[ref]) for ref in message["source"]["quotes"])
+        elif is_restored:
+            earlier = (self.messages[old] for old in self.under if old != seq)
+            assert message in earlier, "a restored result is not one that was logged"
+        elif message["source"].get("compactionId", "").startswith("ebb-"):
+            prompts = (old for old in map(self.messages.get, pinned) if old["source"]["kind"] == "user")
+            assert all(holds(message, words_of(old)) for old in prompts), "a summary dropped a pinned prompt"
+
+    def _named_by(self, target):
+        """What one of our summaries or DSH's already covers is out of a pin's reach."""
+        if target.startswith("T"):
+            named = {seq for seq, turn in self.turn_of.items() if f"T{turn}" == target}
+        else:
+            named = self.under[next(seq for seq, old in self.messages.items() if target in texts_of(old))]
+        summaries = (seq for seq in self.surface if "compactionId" in self.messages[seq]["source"])
+        return named.difference(*map(self.under.get, summaries))
 
     @staticmethod
     def _is_shaken(message):

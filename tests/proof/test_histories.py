@@ -10,7 +10,7 @@ from tests.proof.effort import LONG, examples, size
 from tests.proof.judge import assert_all_reopen, assert_takes_a_turn
 from tests.proof.machine import Histories
 from tests.proof.moves import grown
-from tests.proof.oracle import RECORD, message_of, words_of
+from tests.proof.oracle import RECORD, RESTORE, RESTORED, message_of, words_of
 from tests.support.script import IMAGE
 
 DEEP_STATES = {
@@ -19,7 +19,8 @@ DEEP_STATES = {
     *(f"shake {record}" for record in ("cancelled", "failed", "completed")),
     *(f"compress l{zone}" for zone in range(4)),
     *("compress aborted", "call folded", "reminder", "overflow", "host prune", "host summary"),
-    *(f"{cut} in a {batch}" for cut in ("crash", "fork") for batch in ("shake", "transaction")),
+    *(f"{cut} in a {batch}" for cut in ("crash", "fork") for batch in ("shake", "restore", "transaction")),
+    *("undo", "restore", "restored history", "pinned", "unpinned", "pin in a summary"),
     "crash with a prompt claimed",
 }
 
@@ -28,6 +29,12 @@ def state_of(row):
     kind, data = row["type"], row["data"]
     if kind == RECORD + "scheduled":
         return "collapse" if data["collapsed"] else f"{data['mode']} shake by {data['trigger']}"
+    if kind == RESTORE:
+        return data["mode"]
+    if kind == "user/message" and data["source"]["kind"] == RESTORED:
+        return "restored history"
+    if kind == "user/message" and "compactionId" in data["source"] and "\nPinned, from" in words_of(data):
+        return "pin in a summary"
     if kind.startswith("plugin:"):
         return kind.partition("/")[2].replace("-", " ")
     if kind == "compaction/end":
@@ -41,7 +48,7 @@ def state_of(row):
 
 def states_in(rows, prepared):
     """What a log went through, leaving out the prepared rows that it may start with."""
-    batch, claimed = None, False
+    batch, operation, claimed = None, None, False
     for row in rows:
         kind, data = row["type"], row["data"]
         if id(row) not in prepared:
@@ -49,8 +56,10 @@ def states_in(rows, prepared):
         if kind == "session/end-seed":
             cut = "fork" if data else "crash"
             yield from (batch and f"{cut} in a {batch}", claimed and f"{cut} with a prompt claimed")
-        if kind in (RECORD + "started", "compaction/start"):
-            batch = "transaction" if kind == "compaction/start" else "shake"
+        if kind in (RECORD + "scheduled", RESTORE):
+            operation = "restore" if kind == RESTORE else "shake"
+        elif kind in (RECORD + "started", "compaction/start"):
+            batch = "transaction" if kind == "compaction/start" else operation
         elif kind in (RECORD + "completed", RECORD + "failed", "compaction/end", "session/end-seed"):
             batch = None
         if kind == "agent/inbox/spliced" or data.get("source") == {"kind": "user"}:
