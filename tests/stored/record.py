@@ -16,6 +16,7 @@ from dsh_ebb import open_session
 from dsh_ebb.domain.base.text import encode
 from dsh_ebb.domain.conversation.refs import REF
 from tests.support.lab import Lab
+from tests.support.script import IMAGE, Script, Use, text
 from tests.support.stories import bulky, turns
 from tests.support.tiers import FOUR_KEYS, compress, key, with_every_tier
 from tests.testbed import OVERFLOW, Reply, emit, filler
@@ -76,6 +77,40 @@ def notices(lab):
     return chat
 
 
+def image(lab):
+    script = Script().turn("Look at this.", Use([text(filler(5000, "caption")), IMAGE]), Use(filler(5000)))
+    chat = lab.chat(script.padding())
+    chat.shake("/shake deep")
+    return chat
+
+
+def restores(lab):
+    """An excerpt is restored in part and then in full. That and a result are shaken again, and put back."""
+    chat = image(lab)
+    chat.shake(f"/shake restore {chat.search('a', source='result')[0]['ref']}")
+    chat.command("/shake undo"), chat.command("/shake cancel")
+    chat.shake("/shake undo")
+    chat.say("Work.", Reply(calls=[emit(6000)]), Reply(filler(17_000)))
+    chat.shake()
+    chat.shake("/shake undo")
+    return chat
+
+
+def pending_undo(lab):
+    chat = lab.chat(turns(3, size=17_000))
+    chat.shake()
+    chat.command("/shake undo")
+    return chat
+
+
+def pins(lab):
+    chat = lab.chat(turns(6, size=17_000))
+    chat.command("/shake pin T1"), chat.command("/shake pin T3"), chat.command("/shake unpin T3")
+    chat.command(f"/shake pin {REF.findall(chat.shake().text)[0]}")
+    compress(chat, l0=key("T2"))
+    return chat
+
+
 STORIES = {
     "shakes": shakes,
     "pending-plain": pending,
@@ -85,6 +120,10 @@ STORIES = {
     "pruning": pruning,
     "auto": auto,
     "notices": notices,
+    "image": image,
+    "restores": restores,
+    "pending-undo": pending_undo,
+    "pins": pins,
 }
 
 
@@ -112,16 +151,16 @@ def record(name, folder, scratch):
     lab = Lab(scratch / name, window=64_000, upload_log=False)
     chat = STORIES[name](lab)
     lab.close()
-    text = lab.host.log_path(chat.id).read_text("utf-8").replace(str(lab.host.cwd), "/workspace")
+    logged = lab.host.log_path(chat.id).read_text("utf-8").replace(str(lab.host.cwd), "/workspace")
     log = folder / f"{name}.jsonl.zstd"
-    header, line_end, events = text.encode().partition(b"\n")
+    header, line_end, events = logged.encode().partition(b"\n")
     log.write_bytes(zstandard.compress(header + line_end) + zstandard.compress(events, 19))
 
     session = open_session(log)
     verbatim = {hit.ref for hit in session.search("e", limit=10_000).hits}
-    verbatim |= set(re.findall(rf"\[Removed code block[^]]*({REF.pattern})", text))
+    verbatim |= set(re.findall(rf"\[Removed code block[^]]*({REF.pattern})", logged))
     return facts(session) | {
-        "refs": sorted(set(REF.findall(text))),
+        "refs": sorted(set(REF.findall(logged))),
         "texts": {ref: fingerprint(session.read(ref)) for ref in sorted(verbatim)},
     }
 

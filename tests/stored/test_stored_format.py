@@ -48,10 +48,16 @@ def test_the_logs_cover_every_record_and_every_kind_of_replacement():
         row["data"].get("message", row["data"]) for row in rows if isinstance(row.get("surfaceOp"), dict)
     ]
     kinds = {message["source"]["kind"] for message in replacing}
-    assert kinds >= {"tool", "dsh-ebb-excerpt", "dsh-ebb-note", "compact-checkpoint"}
+    assert kinds >= {"tool", "dsh-ebb-excerpt", "dsh-ebb-restored", "dsh-ebb-note", "compact-checkpoint"}
     orders = [row["data"] for row in rows if row["type"].endswith("shake-scheduled")]
     assert {order["trigger"] for order in orders} == {"user", "line", "overflow", "compress"}
     assert any(order["collapsed"] for order in orders)
+    assert {row["data"]["mode"] for row in rows if row["type"].endswith("restore-scheduled")} == {
+        "undo",
+        "restore",
+    }
+    excerpts = [message["content"][0]["text"] for message in replacing if "regions" in message["source"]]
+    assert any("chars) → shake:2:" in excerpt and "\n- image " in excerpt for excerpt in excerpts)
 
 
 def test_a_ref_is_computed_as_the_specification_says():
