@@ -5,7 +5,11 @@ from dsh_ebb.domain.conversation.calls import COMPRESS
 from dsh_ebb.domain.conversation.events import Ending, MessageAppended, RequestConfigured
 from dsh_ebb.domain.conversation.nodes import Node, Origin, Role
 from dsh_ebb.domain.pressure.latches import GrowthPassed, Overflowed, Pace, ReminderSent
+from dsh_ebb.domain.pressure.windows import BudgetLearned
 from dsh_ebb.domain.state import SessionState
+
+_BEYOND_DOUBT = 1.5
+"""A request this many times a learned budget was answered, which no error of estimation explains."""
 
 
 def configure(state: SessionState, event: RequestConfigured) -> None:
@@ -27,6 +31,9 @@ def append(state: SessionState, event: MessageAppended) -> None:
     if node.role is Role.ASSISTANT:
         reported = event.usage.total if event.usage else 0
         meter.unestimated = max(0, reported - meter.tool_tokens - state.surface.tokens)
+        meter.selected = None
+        if reported > _BEYOND_DOUBT * meter.learned_budgets.get(meter.route, reported):
+            del meter.learned_budgets[meter.route]  # The overflow that taught it had some other cause.
         if latches.baseline is None and meter.window:
             latches.baseline = state.used
     elif latches.on_its_way and latches.on_its_way.id == node.message_id:
@@ -54,6 +61,8 @@ def record(state: SessionState, logged: Record) -> None:
             latches.baseline, latches.pace = state.used, Pace.AFTER_PASSING
         case Overflowed():
             latches.overflows += 1
+        case BudgetLearned():
+            state.meter.learned_budgets[logged.provider, logged.model] = logged.tokens
 
 
 def start_step(state: SessionState) -> None:

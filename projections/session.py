@@ -6,6 +6,7 @@ from dsh_ebb.domain.conversation.events import (
     InboxChanged,
     MessageAppended,
     MessagesReplaced,
+    ModelSelected,
     NestedCallEnded,
     Recorded,
     Reopened,
@@ -16,7 +17,7 @@ from dsh_ebb.domain.conversation.events import (
 )
 from dsh_ebb.domain.conversation.surface import Surface
 from dsh_ebb.domain.state import SessionState
-from dsh_ebb.projections import inbox, layout, pins, pressure, recall
+from dsh_ebb.projections import inbox, layout, ledger, pins, pressure, recall
 from dsh_ebb.projections.surface import SurfaceProjection
 
 
@@ -32,6 +33,7 @@ class SessionProjection:
                 self._surface.append(event.node, state.position.last_turn)
                 layout.append(state, event.node)
                 pressure.append(state, event)
+                ledger.append(state, event)
                 recall.append(state.recall, event.node)
                 inbox.append(state.inbox, event.node)
             case MessagesReplaced():
@@ -39,6 +41,7 @@ class SessionProjection:
                 recall.replace(state.recall, event)
                 layout.replace(state, event)
                 pressure.replace(state, event.node)
+                ledger.replace(state.ledger, event.node)
             case StepStarted():
                 pressure.start_step(state)
             case InboxChanged():
@@ -48,13 +51,18 @@ class SessionProjection:
                 pressure.end_turn(state, event.ending)
             case Reopened(is_fork=True):
                 inbox.fork(state.inbox)
+                state.ledger.is_shaking = False
             case RequestConfigured():
+                ledger.configure(state, event)
                 pressure.configure(state, event)
+            case ModelSelected():
+                state.meter.selected = event.route
             case WindowAnnounced():
                 state.meter.window = event.window
             case Recorded():
                 pressure.record(state, event.record)
                 pins.record(state, event.record)
+                ledger.record(state.ledger, event.record)
             case ImagesOffloaded():
                 self._surface.offload_images(event)
             case NestedCallEnded():

@@ -16,12 +16,16 @@ def install(
         bool,
         typer.Option("--replace", help="Disable dsh-shake and dsh-ebbing-context, and keep their settings."),
     ] = False,
+    auto: Annotated[
+        str | None,
+        typer.Option(metavar="MODE", help="When to free space unasked: false, rescue, true or lean."),
+    ] = None,
 ) -> None:
     """Add the plugin to a DSH profile, or update it there."""
     from dsh_ebb.setup.install import install
     from dsh_ebb.views.terminal.setup import installed_lines
 
-    show("\n".join(installed_lines(install(Home.locate(home), profile, replace=replace))))
+    show("\n".join(installed_lines(install(Home.locate(home), profile, replace=replace, auto=auto))))
 
 
 def uninstall(home: HomeOption = None, profile: ProfileOption = "web") -> None:

@@ -1,6 +1,9 @@
 """The requests that the shim makes around a step."""
 
+from dataclasses import asdict
 from typing import assert_never
+
+from pydantic.alias_generators import to_camel
 
 from dsh_ebb.domain.pressure.context_map import context_map
 from dsh_ebb.domain.pressure.reminders import Quiet
@@ -24,15 +27,17 @@ def reply_to(outcome: steps.Outcome) -> Reply:
         case steps.CopiedPlaceholders(notice_id, calls):
             return Reply(reminder=notice(notice_id, notices.copied_placeholder(calls)))
         case Quiet():
-            return Reply(quiet=outcome.to_json())
+            return Reply(quiet={to_camel(name): bound for name, bound in asdict(outcome).items()})
         case None:
             return Reply()
         case _:
             assert_never(outcome)
 
 
-def request_failed(session: OpenSession, code: str) -> Reply:
-    recovery = steps.after_overflow(session) if code == OVERFLOW else steps.Recovery()
+def request_failed(session: OpenSession, code: str, message: str) -> Reply:
+    recovery = steps.after_overflow(session, message) if code == OVERFLOW else steps.Recovery()
+    if isinstance(recovery, steps.AskAgain):
+        return Reply(again=True)
     return Reply(retry=recovery.retry, summarise_before=recovery.messages_to_spare)
 
 

@@ -3,10 +3,9 @@
 import json
 
 from dsh_ebb.domain.base.frozen import Json
-from dsh_ebb.domain.conversation.markers import PLACEHOLDER_START
 from dsh_ebb.domain.settings import setting_schemas
 from dsh_ebb.engine.arguments import TOOLS, Tool
-from dsh_ebb.engine.protocol import LOUD_TYPES, PROTOCOL_VERSION, QUIET_OPS
+from dsh_ebb.engine.protocol import LOUD_TEXTS, LOUD_TYPES, PROTOCOL_VERSION, QUIET_OPS
 from dsh_ebb.infra.dsh.bundle import ENGINE_ARGUMENTS
 from dsh_ebb.infra.dsh.from_rows import READ_TYPES
 from dsh_ebb.infra.dsh.rows import NOTICE_ID_PREFIX, RECORD_PREFIX, Usage
@@ -54,7 +53,7 @@ def build_manifest() -> Json:
         "engineArguments": list(ENGINE_ARGUMENTS),
         "eventTypes": [*READ_TYPES, RECORD_PREFIX],
         "loudTypes": list(LOUD_TYPES),
-        "loudText": PLACEHOLDER_START,
+        "loudTexts": list(LOUD_TEXTS),
         "quietOps": list(QUIET_OPS),
         "statusIdPrefix": NOTICE_ID_PREFIX,
         "usageFields": list(Usage.__annotations__),

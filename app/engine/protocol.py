@@ -6,6 +6,7 @@ from pydantic import Field, TypeAdapter
 from pydantic.alias_generators import to_camel
 
 from dsh_ebb.domain.base.frozen import Frozen, Json
+from dsh_ebb.domain.conversation.markers import PLACEHOLDER_START
 from dsh_ebb.domain.pressure.host import HostFacts
 from dsh_ebb.infra.dsh.rows import RECORD_PREFIX, Header
 from dsh_ebb.views.language import Language
@@ -13,8 +14,10 @@ from dsh_ebb.views.language import Language
 PROTOCOL_VERSION = 2
 QUIET_OPS = ("step", "stopping")
 """The requests that the shim leaves out during a quiet spell."""
-LOUD_TYPES = ("request/", "compaction/", "session/end-seed", RECORD_PREFIX)
+LOUD_TYPES = ("request/", "model/selection", "compaction/", "session/end-seed", RECORD_PREFIX)
 """Any of these ends a quiet spell, as do a replacement and a change of settings."""
+LOUD_TEXTS = (PLACEHOLDER_START, '"type":"image"')
+"""So does a message whose JSON holds one of these. An image costs far more than its JSON suggests."""
 
 
 class Open(Frozen):
@@ -112,6 +115,7 @@ class RequestFailed(SessionRequest):
 
     op: Literal["failure"]
     code: str = ""
+    message: str = ""
 
 
 class RequestAbandoned(SessionRequest):

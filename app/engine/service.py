@@ -136,7 +136,7 @@ def _route(session: OpenSession, request: AboutSession) -> Reply:
         case protocol.TurnStopping():
             return hooks.reply_to(steps.at_turn_end(session))
         case protocol.RequestFailed():
-            return hooks.request_failed(session, request.code)
+            return hooks.request_failed(session, request.code, request.message)
         case protocol.RequestAbandoned():
             return hooks.request_abandoned(session, request.code)
         case protocol.ToolCall():

@@ -19,10 +19,12 @@ def check_settings(request: CheckConfig) -> Json:
         if typed is not None
     ]
     config = Config.of([*kept, *edited], request.tools)
+    at_fault = {fault.entry.owner for fault in config.faults}
     verdict = {
-        "faults": {fault.entry.name: finding_line(fault, language) for fault in config.faults},
-        "notes": {note.entry.name: finding_line(note, language) for note in config.notes},
-        "values": {fault.entry.name: fault.entry.typed for fault in config.faults} | config.values,
+        "faults": {fault.entry.owner: finding_line(fault, language) for fault in config.faults},
+        "notes": {note.entry.owner: finding_line(note, language) for note in config.notes},
+        "values": config.values
+        | {entry.name: entry.typed for entry in config.entries if entry.name in at_fault},
         "changes": list(_changes(replaced, edited, config.values)),
     }
     refusal = {"error": True, "text": "\n".join(finding_lines(config.faults, language))}

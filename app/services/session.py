@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 from typing import Self
 
@@ -82,9 +83,11 @@ class OpenSession:
     def state(self) -> SessionState:
         return self.replay.state
 
-    @property
+    @cached_property
     def settings(self) -> Settings:
-        return self.config.settings
+        """As they hold for the model of the next request."""
+        meter = self.state.meter
+        return self.config.settings.for_model(*(meter.selected or meter.route))
 
     @property
     def why_read_only(self) -> ReadOnlyError | None:

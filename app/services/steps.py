@@ -2,25 +2,19 @@
 
 from dataclasses import dataclass
 from uuid import uuid4
-from weakref import WeakKeyDictionary
 
 from dsh_ebb.domain.conversation.edits import AppendNotice
 from dsh_ebb.domain.conversation.nodes import Part
 from dsh_ebb.domain.pressure.latches import Overflowed, ReminderSent
-from dsh_ebb.domain.pressure.meter import Gauge
+from dsh_ebb.domain.pressure.lean import Lean
 from dsh_ebb.domain.pressure.outlook import Outlook
-from dsh_ebb.domain.pressure.relief import messages_to_spare, plan_relief
+from dsh_ebb.domain.pressure.relief import messages_to_spare
 from dsh_ebb.domain.pressure.reminders import Due, Quiet, Reminders
+from dsh_ebb.domain.pressure.windows import lesson_of
 from dsh_ebb.domain.shake.copies import calls_with_placeholders
-from dsh_ebb.domain.shake.lifecycle import Trigger
 from dsh_ebb.infra.dsh.rows import NOTICE_ID_PREFIX
-from dsh_ebb.infra.replay import Replay
-from dsh_ebb.services import shakes, tiers
+from dsh_ebb.services import relief, shakes, tiers
 from dsh_ebb.services.session import OpenSession
-
-_RETRIES_PER_BUDGET = 50
-_fruitless_reliefs: WeakKeyDictionary[Replay, object] = WeakKeyDictionary()
-"""How each session stood when relief last found too little. This only spares the work of looking again."""
 
 
 class AskAgain:
@@ -54,7 +48,7 @@ def before_step(session: OpenSession) -> Outcome:
     if not _may_write(session):
         return None
     outlook = session.next_step()
-    if tiers.tidy_up(session) or shakes.run_pending(session) or _relieve_at_line(session, outlook.gauge):
+    if tiers.tidy_up(session) or shakes.run_pending(session) or relief.before_step(session, outlook):
         return AskAgain()
     if session.state.recall.removed and (calls := calls_with_placeholders(session.state.surface)):
         return CopiedPlaceholders(_new_notice_id(), calls)
@@ -71,13 +65,17 @@ def at_turn_end(session: OpenSession) -> Outcome:
     return _remind(session, reminders, reminders.at_turn_end(_new_notice_id()))
 
 
-def after_overflow(session: OpenSession) -> Recovery:
+def after_overflow(session: OpenSession, message: str) -> Recovery | AskAgain:
     """A second overflow finds nothing left to free, so the retry cannot loop."""
     if not _may_write(session):
         return Recovery()
-    if _relieve(session, session.this_step().gauge, Trigger.OVERFLOW):
+    outlook = session.this_step()
+    if lesson := lesson_of(message, outlook.gauge, outlook.meter.route):
+        session.commit([lesson])
+        return AskAgain()
+    if relief.after_overflow(session, outlook):
         return Recovery(retry=True)
-    return Recovery(messages_to_spare=messages_to_spare(session.state.surface, session.facts))
+    return Recovery(messages_to_spare=messages_to_spare(outlook))
 
 
 def overflows_to_report(session: OpenSession) -> int:
@@ -95,33 +93,14 @@ def _may_write(session: OpenSession) -> bool:
     return not session.why_read_only and session.state.surface.head is not None
 
 
-def _relieve_at_line(session: OpenSession, gauge: Gauge) -> bool:
-    """After a fruitless attempt, the next waits until the context or the settings have changed enough."""
-    if not gauge.at_line or not gauge.budget or not session.settings.auto:
-        return False
-    standing = session.settings, session.facts, gauge.line, gauge.used * _RETRIES_PER_BUDGET // gauge.budget
-    if _fruitless_reliefs.get(session.replay) == standing:
-        return False
-    is_relieved = _relieve(session, gauge, Trigger.LINE)
-    _fruitless_reliefs[session.replay] = None if is_relieved else standing
-    return is_relieved
-
-
-def _relieve(session: OpenSession, gauge: Gauge, trigger: Trigger) -> bool:
-    if not session.settings.auto or shakes.why_not(session) or session.replay.shakes.pending:
-        return False
-    if plan := plan_relief(session.state.surface, session.settings, gauge):
-        session.commit(session.replay.shakes.run_at_once(str(uuid4()), plan, trigger))
-    return plan is not None
-
-
 def _remind(session: OpenSession, reminders: Reminders, due: Due) -> Outcome:
     if due:
         session.commit([due])
         return Reminder(due, reminders.outlook) if isinstance(due, ReminderSent) else None
     state = session.state
     is_busy = session.replay.shakes.pending or state.position.summary or state.inbox.owes_a_prompt
-    return None if is_busy else reminders.quiet()
+    quiet = None if is_busy else reminders.quiet()
+    return Lean(reminders.outlook, state.ledger).narrow(quiet) if session.settings.auto == "lean" else quiet
 
 
 def _new_notice_id() -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from dsh_ebb.domain.base.errors import RefusedError
-from dsh_ebb.domain.settings.config import Finding
+from dsh_ebb.domain.settings.config import Config, Finding
 from dsh_ebb.infra.dsh.bundle import (
     PACKAGE,
     bundle_files,
@@ -27,6 +27,7 @@ from dsh_ebb.infra.dsh.originals.profile import (
 )
 from dsh_ebb.infra.dsh.probes import ProbeError, engine_protocol
 from dsh_ebb.infra.dsh.profile import MINIMAL_BUNDLE, Profile
+from dsh_ebb.infra.dsh.profile.editing import set_setting
 
 # pnpm rebuilds `node_modules` from the manifest, so the dependency points at a second copy that lasts.
 SOURCE_FOLDER = "dsh-ebb-bundle"
@@ -43,6 +44,11 @@ class PythonInCacheError(RefusedError):
 class EngineNotIsolatedError(RefusedError):
     python: Path
     cause: ProbeError
+
+
+@dataclass
+class UnknownModeError(RefusedError):
+    typed: str
 
 
 @dataclass
@@ -71,6 +77,7 @@ class Installed:
     carried: list[str]
     left_out: list[Finding]
     added_commands: bool
+    auto: bool | str
     faults: Sequence[Finding]
 
 
@@ -81,9 +88,10 @@ class Uninstalled:
     rows_left_in: Path | None = None
 
 
-def install(home: Home, profile_name: str, *, replace: bool = False) -> Installed:
+def install(home: Home, profile_name: str, *, replace: bool = False, auto: str | None = None) -> Installed:
     """Install or update the plugin. A refusal comes before any write."""
     with _file_errors():
+        mode = None if auto is None else _mode(auto)
         profile = Profile(home, profile_name)
         _refuse_a_second_row(profile)
         originals = active_originals(profile)
@@ -92,6 +100,8 @@ def install(home: Home, profile_name: str, *, replace: bool = False) -> Installe
         renamed = rename_obsolete_settings(profile)
         disabled = [(original_name(row), disable(profile, row)) for row in originals]
         carried, left_out = carry_over_settings(profile, originals)
+        if mode is not None:
+            set_setting(profile, "auto", mode)
         python = lasting_python()
         _enable(profile)
         if added_commands := lacks_commands(profile):
@@ -104,8 +114,18 @@ def install(home: Home, profile_name: str, *, replace: bool = False) -> Installe
         for folder in _bundle_folders(profile):
             replace_folder(folder, shim)
         _write(profile_files)
-    faults = profile.config().faults
-    return Installed(profile.folder, python, renamed, disabled, carried, left_out, added_commands, faults)
+    config = profile.config()
+    return Installed(
+        profile.folder,
+        python,
+        renamed,
+        disabled,
+        carried,
+        left_out,
+        added_commands,
+        config.settings.auto,
+        config.faults,
+    )
 
 
 def uninstall(home: Home, profile_name: str) -> Uninstalled:
@@ -143,6 +163,13 @@ def lasting_python() -> Path:
 def lacks_commands(profile: Profile) -> bool:
     has_row = any(row.name == COMMANDS_PACKAGE and row.enabled for row in profile.rows())
     return MINIMAL_BUNDLE in profile.bundles and not has_row
+
+
+def _mode(typed: str) -> bool | str:
+    config = Config.parse({"auto": typed})
+    if "auto" not in config.values:
+        raise UnknownModeError(typed)
+    return config.settings.auto
 
 
 def _bundle_folders(profile: Profile) -> tuple[Path, Path]:

@@ -61,8 +61,8 @@ window.__ModuleLoader__.load({
       const effective = value ?? setting.default
       if (setting.type === 'boolean') return h(ui.Switch, { label, checked: effective === true, onChange })
       if (setting.enum) {
-        const options = setting.enum.map(option => ({ value: option, label: option }))
-        return h(ui.SegmentedControl, { id, label, value: effective, options, onChange })
+        const options = setting.enum.map(option => ({ value: `${option}`, label: `${option}` }))
+        return h(ui.SegmentedControl, { id, label, value: `${effective}`, options, onChange })
       }
       return h(ui.Input, {
         id,

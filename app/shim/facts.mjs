@@ -23,3 +23,7 @@ export function factsOf(ctx, agent, isSdkScripted = ctx.get('sdkAppStartup') !==
     spillTokens: spill?.options.config?.maxInlineTokens ?? null,
   }
 }
+
+/** The usage that DSH's own compaction is about to look at. @param {Context} ctx @param {Agent} agent */
+export const meteredTokens = (ctx, agent) =>
+  serviceFor(ctx, agent, 'compaction') && serviceFor(ctx, agent, 'tokenMeter')?.measure(agent.session).totalTokens

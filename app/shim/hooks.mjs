@@ -69,8 +69,8 @@ export function joinAgentLoop(ctx, { ask, consult, writer }) {
   })
 
   ctx.on('agent/request-error', async (hook, next) => {
-    const { code } = hook.failure
-    const { retry, summariseBefore } = await consult(hook, { op: 'failure', code })
+    const { code, message } = hook.failure
+    const { retry, summariseBefore } = await consult(hook, { op: 'failure', code, message })
     if (retry || (summariseBefore && (await attempt(() => summariseAllBut(hook, summariseBefore))))) return { kind: 'retry' }
     const action = await next()
     if (action?.kind === 'retry' || hook.signal.aborted) return action

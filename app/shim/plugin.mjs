@@ -1,6 +1,6 @@
 // The plugin: it registers what the manifest lists, passes each request to the engine, and does as told.
 import { Engine } from './engine.mjs'
-import { factsOf } from './facts.mjs'
+import { factsOf, meteredTokens } from './facts.mjs'
 import { joinAgentLoop } from './hooks.mjs'
 import manifest from './manifest.json' with { type: 'json' }
 import { isQuiet, noteQuiet } from './quiet.mjs'
@@ -49,7 +49,8 @@ export async function start(ctx, currentConfig, isSdkScripted) {
   /** A request with all that the engine needs to decide on it. @param {Agent} agent @param {Request} request */
   function inFull(agent, request) {
     const facts = { ...factsOf(ctx, agent, isSdkScripted), hasPluginRecords: typeof appendPluginRecord === 'function' }
-    return { ...request, config: currentConfig(), facts }
+    const metered = request.op === 'step' && { meteredTokens: meteredTokens(ctx, agent) }
+    return { ...request, config: currentConfig(), facts: { ...facts, ...metered } }
   }
 
   /** @type {Link['ask']} */

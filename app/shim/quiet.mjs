@@ -22,10 +22,13 @@ export function isQuiet(session, config) {
     if (manifest.loudTypes.some(prefix => type.startsWith(prefix))) return false
     if (!surfaceOp) continue
     const message = JSON.stringify(data.message ?? data)
-    if (message.includes(manifest.loudText)) return false
+    if (manifest.loudTexts.some(text => message.includes(text))) return false
     spell.chars -= message.length
     const usage = manifest.usageFields.reduce((sum, field) => sum + (data.usage?.[field] ?? 0), 0)
     if (surfaceOp !== 'append' || spell.chars < 0 || usage > spell.usage) return false
+    if (type !== 'assistant/message') continue
+    if (spell.requests !== null && --spell.requests < 0) return false
+    if (data.usage && (data.usage.cacheReadTokens ?? 0) < spell.leastHit) return false
   }
   return true
 }

@@ -65,6 +65,8 @@ export interface Write {
 }
 
 export interface Quiet {
+  requests: number | null
+  leastHit: number
   chars: number
   usage: number
 }

@@ -14,7 +14,13 @@ _SECTIONS = {
     ),
     ("Reading back", "找回原文"): ("readMaxLimit", "readDefaultLimit", "requireSessionQuery"),
     ("Summaries", "分层摘要"): ("keepTurns", "segment", "title", "pruneFirst", "foldCallRecord"),
-    ("Budget and reminders", "预算与提醒"): ("triggerPct", "reservedTokens", "budget", "notice"),
+    ("Budget and reminders", "预算与提醒"): (
+        "maxContextTokens",
+        "triggerPct",
+        "reservedTokens",
+        "budget",
+        "notice",
+    ),
 }
 # Whatever is not placed above lands here, so a new setting is never missing from the card.
 _GENERAL = ("General", "通用")

@@ -29,7 +29,12 @@ def finding_line(finding: Finding, language: Language = Language.EN) -> str:
 def allowed_values(schema: Json, language: Language) -> str:
     say = language.pick
     if "enum" in schema:
-        return say("one of {}", "以下之一：{}").format(", ".join(schema["enum"]))
+        return say("one of {}", "以下之一：{}").format(
+            ", ".join(str(choice).lower() for choice in schema["enum"])
+        )
+    if schema["type"] == "object":
+        example = '{"my-model": {"auto": "lean"}}'
+        return say(f"settings by model name, such as {example}", f"按模型名给出的设置，例如 {example}")
     if schema["type"] == "boolean":
         return say("true or false", "true 或 false")
     if schema["type"] == "array":
@@ -69,6 +74,8 @@ def _fault(kind: Fault, finding: Finding, language: Language) -> str:
             return rule
         case Fault.AMBIGUOUS:
             return say("did you mean {} or {}?", "是想写 {} 还是 {}？").format(*finding.values)
+        case Fault.NOT_BY_MODEL:
+            return say("cannot differ by model", "不能按模型分别设置")
         case Fault.SET_TWICE:
             return say("is set twice, to different values; keep one", "设置了两次且取值不同，请只保留一处")
         case _:

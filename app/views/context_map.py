@@ -81,11 +81,12 @@ def usage_line(usage: Gauge, language: Language = Language.EN) -> str:
             f"上下文：{usage.used:,} token。日志里还没有窗口大小，下一次请求后即可得知。",
         )
     share = f"{usage.used / usage.budget:.0%}"
+    window = f"{usage.window:,}" if usage.window else say("not known yet", "未知")
     return say(
         f"Context: {usage.used:,} of a {usage.budget:,}-token budget ({share}). "
-        f"The line is at {usage.line:,}; the window is {usage.window:,}.",
+        f"The line is at {usage.line:,}; the window is {window}.",
         f"上下文：{usage.used:,} / 预算 {usage.budget:,} token（{share}）。"
-        f"达到 {usage.line:,} 即视为快满，模型窗口为 {usage.window:,}。",
+        f"达到 {usage.line:,} 即视为快满，模型窗口为 {window}。",
     )
 
 

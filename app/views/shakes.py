@@ -16,6 +16,8 @@ _LISTED_RUNS = 20
 _WORTH_A_HINT = 1000
 _TRIGGERS: dict[str | None, tuple[str, str]] = {
     Trigger.LINE: ("automatic, as the context was nearly full", "上下文快满时自动执行"),
+    Trigger.RESCUE: ("automatic, in the place of DSH's lossy compaction", "自动执行，代替 DSH 的有损压缩"),
+    Trigger.LEAN: ("automatic, to lower the input cost", "为降低输入费用自动执行"),
     Trigger.OVERFLOW: ("automatic, after an overflow", "超出窗口后自动执行"),
     Trigger.COMPRESS: ("along with a summary", "写摘要时一并执行"),
 }

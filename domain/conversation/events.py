@@ -100,6 +100,13 @@ class RequestConfigured(Event):
 
 
 @dataclass(slots=True)
+class ModelSelected(Event):
+    """The user has chosen the model for the next request."""
+
+    route: tuple[str, str]
+
+
+@dataclass(slots=True)
 class WindowAnnounced(Event):
     window: int | None
 

@@ -28,6 +28,7 @@ class CompactionPolicy(Reported):
     headroom_tokens: int = 65_536
     retain_ratio: float = 0.16
     retain_tokens: int | None = None
+    max_overflow_retries: int = 1
 
 
 class ModelPolicy(CompactionPolicy):
@@ -41,11 +42,9 @@ class HostCompaction(CompactionPolicy):
     """The settings of the host's own summariser, which flattens the tiers when it fires."""
 
     auto: bool = True
-    max_overflow_retries: int = 1
     model_policies: tuple[ModelPolicy, ...] = ()
 
-    def threshold(self, provider: str, model: str, window: int, reserve: int) -> int | None:
-        """The usage at which it fires, or None if it never does."""
+    def policy_for(self, provider: str, model: str) -> CompactionPolicy:
         policy: CompactionPolicy = self
         for override in self.model_policies:
             if (override.provider, override.model) == (provider, model):
@@ -55,6 +54,11 @@ class HostCompaction(CompactionPolicy):
                 policy = self.model_copy(
                     update={"retain_tokens": None} | fields if "retain_ratio" in fields else fields
                 )
+        return policy
+
+    def threshold(self, provider: str, model: str, window: int, reserve: int) -> int | None:
+        """The usage at which it fires, or None if it never does."""
+        policy = self.policy_for(provider, model)
         tokens = int(min(window * policy.threshold_ratio, window - reserve - policy.headroom_tokens))
         retained = (
             (window - reserve) * policy.retain_ratio if policy.retain_tokens is None else policy.retain_tokens
@@ -74,8 +78,14 @@ class HostFacts(Reported):
     can_read: bool = True
     can_compress: bool = True
     compaction: HostCompaction | None = HostCompaction()
+    metered_tokens: int | None = None
+    """The usage by DSH's own meter. It comes only with the request before a step."""
     spill_tokens: int = 12_500
     """DSH moves the middle of a longer tool result to a file."""
+
+    def recovers_from_overflow(self, route: tuple[str, str]) -> bool:
+        compaction = self.compaction
+        return bool(compaction and compaction.auto and compaction.policy_for(*route).max_overflow_retries)
 
     def may_remove(self, settings: Settings) -> bool:
         """Nothing is taken from an agent that could not read it back, unless the user allows that."""

@@ -1,9 +1,8 @@
 """When to remind the model to compress: once for each crossing, and only if a call could succeed."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from dsh_ebb.domain.base.frozen import Frozen
 from dsh_ebb.domain.conversation.inbox import Inbox
 from dsh_ebb.domain.conversation.nodes import Role
 from dsh_ebb.domain.pressure.latches import GrowthPassed, Latches, Pace, ReminderSent
@@ -13,13 +12,23 @@ Due = ReminderSent | GrowthPassed | None
 _CHARS_PER_TOKEN = 4
 
 
-class Quiet(Frozen):
+@dataclass(frozen=True)
+class Quiet:
     """How far a session can go before anything could be due. Steps until then need not ask the engine."""
 
     chars: int
     """How much may be appended, as the messages' JSON, which is longer than the text that is counted."""
     usage: int
     """The highest usage that the provider may report."""
+    requests: int | None = None
+    """How many requests may be answered."""
+    least_hit: int = 0
+    """The fewest cached tokens that the provider may report."""
+
+    def within(self, used: int, tokens: int) -> "Quiet":
+        """The same, if it lets usage and text each grow by no more than this."""
+        chars, usage = min(self.chars, tokens * _CHARS_PER_TOKEN), min(self.usage, used + tokens)
+        return replace(self, chars=chars, usage=usage)
 
 
 @dataclass(frozen=True)
@@ -55,7 +64,9 @@ class Reminders:
         is_unsettled = latches.on_its_way or latches.awaiting_answer or latches.baseline is None
         if is_unsettled or gauge.line is None or self._unreported_quotas:
             return None
-        half = (min(gauge.line, self._growth_mark or gauge.line) - gauge.used - 1) // 2
+        floor = self.outlook.settings.notice.min_tokens
+        marks = [gauge.line, self._growth_mark, floor if gauge.used < floor else None]
+        half = (min(filter(None, marks), default=0) - gauge.used - 1) // 2
         return Quiet(chars=half * _CHARS_PER_TOKEN, usage=gauge.used + half) if half > 0 else None
 
     def _due(self, message_id: str, wake: bool) -> Due:
@@ -91,11 +102,14 @@ class Reminders:
         if not self.outlook.gets_reminders or not notice.growth_tokens or latches.baseline is None:
             return None
         percent = {Pace.FULL: 100, Pace.AFTER_PASSING: 50, Pace.AFTER_DECLINING: notice.growth_reset_pct}
-        return latches.baseline + max(1, math.ceil(notice.growth_tokens * percent[latches.pace] / 100))
+        growth = max(1, math.ceil(notice.growth_tokens * percent[latches.pace] / 100))
+        return max(notice.min_tokens, latches.baseline + growth)
 
     @property
     def _unreported_quotas(self) -> dict[int, int]:
         """The quota of each tier that is over it, unless the model has been told."""
+        if self.outlook.gauge.used < self.outlook.settings.notice.min_tokens:
+            return {}
         return {
             number: quota
             for number, tier in self.outlook.layout.tiers.items()

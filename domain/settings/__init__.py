@@ -1,10 +1,11 @@
 """Every setting, once: its default, its bounds and its description in both languages."""
 
 from enum import StrEnum
+from fnmatch import fnmatchcase
 from functools import cache
 from typing import Any, Literal
 
-from pydantic import ConfigDict, Field, ValidationInfo, field_validator
+from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
 
 from dsh_ebb.domain.base.frozen import Frozen, Json
 
@@ -91,6 +92,11 @@ class Notices(_Group):
         ge=0,
         le=100,
     )
+    min_tokens: int = _tokens(
+        0,
+        "Remind the model only once the context has this many tokens, or is nearly full.",
+        "上下文达到多少 token（或快满）之后才提醒模型。",
+    )
     notify_subagents: bool = _setting(True, "Remind subagents too.", "也提醒子智能体。")
 
 
@@ -113,15 +119,17 @@ class Settings(_Group):
     protected_tools: list[str] = _setting(
         ["skill"], "A shake never removes the results of these tools.", "这些工具的结果不会被收起。"
     )
-    auto: bool = _setting(
-        False,
-        "Free space automatically when the context is nearly full. Removed text can still be read back.",
-        "上下文快满时自动腾出空间。收起的内容仍可找回原文。",
+    auto: Literal[False, "rescue", True, "lean"] = _setting(
+        "rescue",
+        "When to free space unasked: `false` never; `rescue` only where DSH would prune or summarise; "
+        "`true` also when the context is nearly full; `lean` also whenever it lowers the input cost.",
+        "何时自动腾出空间：false 从不；rescue 仅在 DSH 即将截断或总结时；"
+        "true 还会在上下文快满时；lean 还会在能降低输入费用时。",
     )
     cache_price_ratio: float = _setting(
         50,
-        "How many times more your provider charges for uncached input than for cached. Previews use it.",
-        "未命中缓存的输入价格是命中时的多少倍，用于在预览中估算费用。",
+        "How many times more your provider charges for uncached input than for cached. `lean` uses it.",
+        "未命中缓存的输入价格是命中时的多少倍，lean 据此判断是否划算。",
         ge=1,
     )
     read_max_limit: int = _setting(
@@ -140,8 +148,8 @@ class Settings(_Group):
     )
     trigger_pct: float = _setting(
         0.75,
-        "Ask the model to summarise when the context is this full. `auto` acts at the same point.",
-        "上下文占用达到这个比例时，请模型写摘要；auto 也在此时执行。",
+        "Ask the model to summarise when the context is this full. `auto: true` shakes at that point.",
+        "上下文占用达到这个比例时，请模型写摘要；auto 为 true 时也在此时收起。",
         Unit.SHARE,
         ge=0.1,
         le=0.99,
@@ -157,6 +165,11 @@ class Settings(_Group):
         0,
         "Tokens kept free for the answer, if DSH sets no limit on its length.",
         "DSH 未限制回答长度时，为回答预留多少 token。",
+    )
+    max_context_tokens: int = _tokens(
+        0,
+        "Treat the context as full at this many tokens, if the window is larger; 0 means no such limit.",
+        "即使窗口更大，也把这么多 token 视为上下文已满；0 表示不限制。",
     )
     budget: Quotas = Quotas()
     segment: SummaryCaps = SummaryCaps()
@@ -182,11 +195,42 @@ class Settings(_Group):
         "Language of command replies; `auto` follows DSH's setting, or else the system's.",
         "命令回复的语言；auto 跟随 DSH 的设置，未设置时跟随系统语言。",
     )
+    models: dict[str, Json] = _setting(
+        {},
+        "Other values of these settings, by `model` or `provider/model`. In a name, `*` stands for anything.",
+        "按模型名（或「提供方/模型」）覆盖以上设置；名称中的 * 可匹配任意字符。",
+    )
+
+    def for_model(self, provider: str, model: str) -> "Settings":
+        """Where several names match, the later wins, and one without `*` wins over any with it."""
+        spellings = model.casefold(), f"{provider}/{model}".casefold()
+        names = [name for name in self.models if any(_matches(name, spelling) for spelling in spellings)]
+        return self._with([self.models[name] for name in sorted(names, key=lambda name: "*" not in name)])
+
+    def _with(self, overrides: list[Json]) -> "Settings":
+        if not overrides:
+            return self
+        values = self.model_dump(exclude_unset=True, exclude={"models"})
+        for key, value in (item for override in overrides for item in override.items()):
+            both_are_groups = isinstance(value, dict) and isinstance(values.get(key), dict)
+            values[key] = values[key] | value if both_are_groups else value
+        return Settings.model_validate(values)
+
+    @model_validator(mode="after")
+    def _check_each_model(self) -> "Settings":
+        for override in self.models.values():
+            self._with([override])
+        return self
 
     @field_validator("read_default_limit")
     @classmethod
     def _fits_the_largest_page(cls, limit: int, info: ValidationInfo) -> int:
         return min(limit, int(info.data.get("read_max_limit", MAX_PAGE)))
+
+
+def _matches(name: str, spelling: str) -> bool:
+    # Some models have brackets in their names, which must not be read as a set of characters.
+    return fnmatchcase(spelling, name.casefold().replace("[", "[[]"))
 
 
 @cache
@@ -199,5 +243,5 @@ def setting_schemas() -> dict[str, Json]:
             group = schema["$defs"][field["$ref"].rpartition("/")[2]]
             flat |= {f"{name}.{key}": member for key, member in group["properties"].items()}
         else:
-            flat[name] = field
+            flat[name] = {"type": "string"} | field  # A choice among words and flags has no type of its own.
     return flat

@@ -1,7 +1,9 @@
 """Reads a config as people write it. The engine, the card and the CLI all read through `Config.parse`."""
 
+import json
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import Enum, auto
 from typing import Any
@@ -13,6 +15,8 @@ from dsh_ebb.domain.settings import Settings, Unit, setting_schemas
 from dsh_ebb.domain.settings.keys import Entry, entries_of, is_group, nested
 from dsh_ebb.domain.settings.values import read_choice, read_flag, read_names, read_number
 
+_MODELS = "models"
+_THE_SAME_FOR_ALL_MODELS = (_MODELS, "language")
 _ONE_PERCENT = {Unit.SHARE: Decimal("0.01"), Unit.PERCENT: Decimal(1)}
 
 
@@ -28,6 +32,7 @@ class Fault(Enum):
     NOT_ALLOWED = auto()
     AMBIGUOUS = auto()
     SET_TWICE = auto()
+    NOT_BY_MODEL = auto()
 
 
 class Note(Enum):
@@ -76,7 +81,7 @@ class Config:
         for entry in entries:
             if entry.is_fallback and entry.name in values:
                 continue
-            value = _read(entry)
+            value = _read_models(entry, findings) if entry.name == _MODELS else _read(entry)
             if isinstance(value, Finding):
                 findings.append(value)
             elif value is not None and values.setdefault(entry.name, value) != value:
@@ -108,11 +113,33 @@ def _read(entry: Entry) -> object:
     return Finding(Fault.AMBIGUOUS if allowed else Fault.NOT_ALLOWED, entry, allowed)
 
 
+def _read_models(entry: Entry, findings: list[Finding]) -> object:
+    """Each model's settings are read like a config of their own. What is found there joins `findings`."""
+    typed = entry.typed
+    if isinstance(typed, str) and not isinstance(typed, Expression):
+        with suppress(ValueError, RecursionError):
+            typed = json.loads(typed)  # The card has a text box for it.
+    if not isinstance(typed, dict):
+        return _read(entry)
+    models = {}
+    for model, raw in typed.items():
+        entries = list(entries_of(raw))
+        config = Config.of(own for own in entries if own.name not in _THE_SAME_FOR_ALL_MODELS)
+        shared = [Finding(Fault.NOT_BY_MODEL, own) for own in entries if own.name in _THE_SAME_FOR_ALL_MODELS]
+        for found in (*config.faults, *config.notes, *shared):
+            path = (*entry.path, str(model), *found.entry.path)
+            findings.append(replace(found, entry=replace(found.entry, path=path, within=_MODELS)))
+        models[str(model)] = nested(config.values)
+    return models
+
+
 def _readings(entry: Entry, schema: Json) -> Sequence[object]:
     if "enum" in schema:
         return read_choice(entry.typed, schema["enum"])
     if schema["type"] == "boolean":
         return read_flag(entry.typed)
+    if schema["type"] == "object":
+        return []
     if schema["type"] == "array":
         return read_names(entry.typed)
     unit = schema.get("unit", "")

@@ -25,6 +25,13 @@ class Entry:
     typed: object
     is_fallback: bool = False
     """It gives way to another entry for the same setting."""
+    within: str = ""
+    """The setting that it stands inside, as one model's value does in `models`."""
+
+    @property
+    def owner(self) -> str:
+        """The setting to change if this is at fault."""
+        return self.within or self.name
 
 
 def entries_of(config: object, path: tuple[str, ...] = ()) -> Iterator[Entry]:

@@ -37,10 +37,10 @@ def read_flag(typed: object) -> list[bool]:
     return [_FLAGS[word]] if word in _FLAGS else []
 
 
-def read_choice(typed: object, choices: list[str]) -> list[str]:
+def read_choice(typed: object, choices: list[str | bool]) -> list[str | bool]:
     """A language may come with its region, as in `zh-CN`."""
     word = re.split("[-_]", _word(typed))[0]
-    return [word] if word in choices else []
+    return [choice for choice in choices if choice in (word, *read_flag(typed))]
 
 
 def read_names(typed: object) -> list[list[str]]:

@@ -23,6 +23,8 @@ STREAM = "shakes"
 class Trigger(StrEnum):
     USER = "user"
     LINE = "line"
+    RESCUE = "rescue"
+    LEAN = "lean"
     OVERFLOW = "overflow"
     COMPRESS = "compress"
     ADOPTED = "adopted"

@@ -160,6 +160,10 @@ def _request_header(seq: int, time: int, data: rows.RequestHeader) -> Event:
     return events.RequestConfigured(seq, time, route, config.get("maxTokens"), tokens, names)
 
 
+def _model_selected(seq: int, time: int, data: rows.Selection) -> Event:
+    return events.ModelSelected(seq, time, (data.get("provider", ""), data.get("model", "")))
+
+
 def _request_context(seq: int, time: int, data: rows.RequestContext) -> Event:
     return events.WindowAnnounced(seq, time, data.get("contextWindow"))
 
@@ -219,6 +223,7 @@ _TYPES: dict[str, tuple[Any, _Translate | None]] = {
     "step/start": (Row[rows.StepStart], _step_started),
     "step/end": (Row[Any], _step_ended),
     "request/header": (Row[rows.RequestHeader], _request_header),
+    "model/selection": (Row[rows.Selection], _model_selected),
     "request/context": (Row[rows.RequestContext], _request_context),
     "compaction/start": (Row[rows.Transaction], _summary_started),
     "compaction/prune": (Row[rows.Shadowed], _pruned),

@@ -119,6 +119,11 @@ class RequestConfig(TypedDict, total=False):
     maxTokens: int | None
 
 
+class Selection(TypedDict, total=False):
+    provider: str
+    model: str
+
+
 class RequestSettings(TypedDict, total=False):
     config: RequestConfig
     tools: list[Json]

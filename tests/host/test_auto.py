@@ -52,7 +52,7 @@ def test_five_hundred_steps_collapse_their_oldest_excerpts(start):
     assert filler(9600, 0) in first_step
 
 
-def test_nothing_happens_unasked_by_default(start):
+def test_by_default_the_line_alone_brings_no_shake(start):
     chat = start(**WINDOW).chat()
     chat.say("Work.", *steps(17))
     assert chat.replacements() == []

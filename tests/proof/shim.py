@@ -154,7 +154,7 @@ class Shim:
         quiet, seq, config = self._spells.get(log, (None, 0, ""))
         if not quiet or config != json.dumps(self.config):
             return False
-        chars = 0
+        chars = requests = 0
         for row in log.rows[seq:]:
             if row["type"].startswith(tuple(MANIFEST["loudTypes"])):
                 return False
@@ -164,9 +164,15 @@ class Shim:
             # As JavaScript counts: in UTF-16 units, with a lone surrogate written as an escape.
             chars += len(message.encode(errors="backslashreplace").decode().encode("utf-16-le")) // 2
             usage = sum(row["data"].get("usage", {}).get(field, 0) for field in MANIFEST["usageFields"])
-            is_loud = row["surfaceOp"] != "append" or MANIFEST["loudText"] in message
+            is_loud = row["surfaceOp"] != "append" or any(text in message for text in MANIFEST["loudTexts"])
             if is_loud or chars > quiet["chars"] or usage > quiet["usage"]:
                 return False
+            if row["type"] == "assistant/message":
+                requests, reported = requests + 1, row["data"].get("usage")
+                if quiet["requests"] is not None and requests > quiet["requests"]:
+                    return False
+                if reported and reported.get("cacheReadTokens", 0) < quiet["leastHit"]:
+                    return False
         return True
 
     # The log

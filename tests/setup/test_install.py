@@ -29,6 +29,23 @@ def test_the_record_names_this_environments_own_interpreter(home):
     assert manifest_of(home)["dsh"]["profile"]["bundles"] == [*WEB_BUNDLES, "dsh-ebb"]
 
 
+@files_only
+def test_auto_sets_the_mode_and_keeps_the_other_settings(home):
+    install(home, "web")
+    write(
+        home.profile_folder("web") / "cordis.patch.yml",
+        "- id: dsh-ebb\n  config: {Auto: true, keepTurns: 4}\n",
+    )
+    install(home, "web", auto="lean")
+    install(home, "web")
+    assert Profile(home, "web").config().values == {"auto": "lean", "keepTurns": 4}
+
+    before = snapshot(home.path)
+    with pytest.raises(RefusedError, match="false, rescue, true or lean"), explained():
+        install(home, "web", auto="always")
+    assert snapshot(home.path) == before
+
+
 def test_the_bundle_has_our_version_and_no_upper_bound_on_dsh():
     package = json.loads(shim_files()["package.json"])
     assert package["version"] == version("dsh-ebb")

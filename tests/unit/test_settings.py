@@ -19,7 +19,7 @@ def check(config, edits, **request):
 def test_every_default_is_valid_when_spelled_out():
     defaults = {name: schema["default"] for name, schema in setting_schemas().items()}
     assert Config.parse(nested(defaults)) == Config(Settings(), defaults, [], [])
-    assert len(setting_schemas()) == 5 + 17 + 4
+    assert len(setting_schemas()) == 29
 
 
 @pytest.mark.parametrize(
@@ -147,4 +147,33 @@ def test_an_obsolete_name_is_a_fault_that_gives_the_new_one():
     assert faults({"notifySubagents": False, "notice": {"forgivePct": 10}}) == [
         "notifySubagents: is now called notice.notifySubagents",
         "notice.forgivePct: is now called notice.growthResetPct",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("typed", "mode"), [("off", False), ("Rescue", "rescue"), (1, True), (" lean", "lean")]
+)
+def test_auto_takes_flags_and_words(typed, mode):
+    assert repr(Config.parse({"auto": typed}).settings.auto) == repr(mode)
+
+
+def test_a_models_settings_override_the_rest_and_an_exact_name_wins():
+    models = {
+        "GPT-4.1": {"keepTurns": "5", "notice.enabled": "no"},
+        "gpt-*": {"keepTurns": 3, "auto": "lean"},
+        "local/qwen[q4]": {"maxContextTokens": "32k"},
+    }
+    settings = Config.parse({"notice": {"minTokens": 9000}, "models": models}).settings
+    gpt = settings.for_model("openai", "gpt-4.1")
+    assert (gpt.keep_turns, gpt.auto, gpt.notice.enabled, gpt.notice.min_tokens) == (5, "lean", False, 9000)
+    assert settings.for_model("local", "qwen[q4]").max_context_tokens == 32_000
+    assert settings.for_model("other", "qwen[q4]") is settings
+
+
+def test_a_fault_in_a_models_settings_gives_its_whole_path():
+    config = Config.parse({"models": {"m": {"auto": "always", "language": "zh"}, "n": 5}})
+    assert finding_lines(config.faults) == [
+        "models.m.auto: must be one of false, rescue, true, lean",
+        "models.m.language: cannot differ by model",
+        "models.n: must be a group of settings, each written as `name: value`",
     ]

@@ -54,6 +54,8 @@ def sentence(error: Exception) -> str | None:
                 f"{python} cannot start the engine in isolated mode ({sentence(cause)}); install dsh-ebb "
                 "with `uv tool install` or in a virtual environment, not with --user or PYTHONPATH."
             )
+        case install.UnknownModeError(typed):
+            return f"--auto takes false, rescue, true or lean, and not {typed!r:.40}."
         case install.SecondRowError(file):
             return f"{file} already inserts a dsh-ebb row; remove that row, then install again."
         case install.OriginalsEnabledError(profile, names):

@@ -95,6 +95,7 @@ def installed_lines(done: Installed) -> Iterator[str]:
     if done.faults:
         yield "dsh-ebb will remove nothing until these settings are corrected:"
         yield from finding_lines(done.faults)
+    yield f"The setting `auto` is {str(done.auto).lower()}; change it with --auto or in the web app."
     yield "Restart DSH."
 
 

@@ -9,10 +9,9 @@ from pathlib import Path
 from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.settings.config import Config, Finding, Note
 from dsh_ebb.domain.settings.keys import Entry, entries_of
-from dsh_ebb.infra.dsh.bundle import PACKAGE
 from dsh_ebb.infra.dsh.originals.settings import current_name
 from dsh_ebb.infra.dsh.profile import Profile, Row
-from dsh_ebb.infra.dsh.profile.errors import ConfigNotAGroupError
+from dsh_ebb.infra.dsh.profile.editing import editable_config, put
 from dsh_ebb.infra.dsh.profile.yaml import plain
 
 ORIGINALS = ("dsh-shake", "dsh-ebbing-context")
@@ -65,7 +64,7 @@ def carry_over_settings(profile: Profile, originals: list[Row]) -> tuple[list[st
     own = {entry.name for entry in entries_of(plain(profile.own_config()))}
     carried = {name: value for name, value in offered.items() if name not in own}
     for name, value in carried.items():
-        _put(_editable_config(profile), name, value)
+        put(editable_config(profile), name, value)
     return list(carried), left_out
 
 
@@ -78,7 +77,7 @@ def rename_obsolete_settings(profile: Profile) -> dict[str, str]:
         if name := current_name(entry.name):
             value = reduce(getitem, entry.path[:-1], config).pop(entry.path[-1])
             if name not in already_set:
-                _put(config, name, value)
+                put(config, name, value)
             renamed[entry.name] = name
     return renamed
 
@@ -86,25 +85,3 @@ def rename_obsolete_settings(profile: Profile) -> dict[str, str]:
 def _under_current_name(entry: Entry) -> Entry:
     name = current_name(entry.name)
     return replace(entry, name=name, is_fallback=True) if name else entry
-
-
-def _editable_config(profile: Profile) -> Json:
-    """dsh-ebb's config in the profile's own patch file, where it is added if need be."""
-    own = profile.own_config()
-    if not isinstance(own, dict):
-        raise ConfigNotAGroupError
-    if not profile.patch_file.patches_of(PACKAGE):
-        profile.patch_file.patches.append({"id": PACKAGE})
-    patch = profile.patch_file.patches_of(PACKAGE)[-1]
-    if not isinstance(patch.get("config"), dict):
-        patch["config"] = deepcopy(own)
-    config: Json = patch["config"]
-    return config
-
-
-def _put(config: Json, name: str, value: object) -> None:
-    group, _, key = name.rpartition(".")
-    if group and isinstance(config.setdefault(group, {}), dict):
-        config[group][key] = value
-    else:
-        config[name] = value
