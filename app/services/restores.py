@@ -54,7 +54,7 @@ def preview(session: OpenSession, ref: str | None = None) -> RestorePreview:
     else:
         shake, items = None, restoration.restore(ref_in(ref), state.recall)
     cuts = restoration.cuts_for(items, state.surface)
-    restoration.require_room(cuts, gauge.used, gauge.budget)
+    restoration.require_room(cuts, gauge.used, gauge.budget, gauge.host_threshold)
     replaced, added = [cut.span[0] for cut in cuts], -sum(cut.freed for cut in cuts)
     results = sum(node.call is not None for node in replaced)
     return RestorePreview(

@@ -88,7 +88,7 @@ def run_pending(session: OpenSession) -> bool:
     shakes, gauge = session.replay.shakes, session.next_step().gauge
     cuts = selection.remaining_cuts(order, session.state.surface)
     try:
-        restoration.require_room(cuts, gauge.used, gauge.budget)
+        restoration.require_room(cuts, gauge.used, gauge.budget, gauge.host_threshold)
         session.commit(shakes.run(cuts))
     except restoration.NoRoomError:
         session.commit(shakes.give_up("no-room"))

@@ -89,8 +89,8 @@ def cuts_for(items: Iterable[Wanted], surface: Surface) -> list[Cut]:
     return list(filter(None, cuts))
 
 
-def require_room(cuts: Iterable[Cut], used: int, budget: int | None) -> None:
-    tokens_after = used - sum(cut.freed for cut in cuts)
+def require_room(cuts: Iterable[Cut], used: int, *limits: int | None) -> None:
+    tokens_after, budget = used - sum(cut.freed for cut in cuts), min(filter(None, limits), default=None)
     if budget and tokens_after > max(budget, used):
         raise NoRoomError(tokens_after, budget)
 

@@ -64,6 +64,13 @@ def test_an_undo_that_no_longer_fits_when_its_turn_comes_fails_and_changes_nothi
     assert "no longer fitted" in story.agent.command(story.log, "status")["text"]
 
 
+def test_an_undo_is_refused_if_dsh_would_compact_at_once():
+    story = Story("big", "big", "big")
+    story.run("")
+    story.shim.facts = {"compaction": {"headroomTokens": 10_600, "retainTokens": 0}}
+    assert "room for 1,200" in story.agent.command(story.log, "undo")["text"]
+
+
 @pytest.mark.parametrize("mode", Mode)
 @pytest.mark.parametrize("shake", ["", "deep"])
 def test_only_a_policy_that_spares_restored_text_leaves_it(shake, mode):
