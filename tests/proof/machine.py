@@ -13,7 +13,7 @@ from dsh_ebb.infra.replay import Replay
 from tests.proof.agent import REF, Agent
 from tests.proof.effort import seeded_ids
 from tests.proof.hostlog import HostLog
-from tests.proof.moves import CONFIG, FACTS, WORK, compressing, grown
+from tests.proof.moves import CONFIG, FACTS, HEAVY, WIDE, WORK, compressing, grown
 from tests.proof.oracle import RESTORED, texts_of, words_of
 from tests.proof.shim import Shim
 from tests.support.script import ROUTE
@@ -25,6 +25,7 @@ picks = st.integers(0, 200)
 cuts = st.tuples(st.booleans(), st.integers(0, 200))
 throws = st.sampled_from([[]] * 8 + [[False] * n + [True] * times for n in range(8) for times in (1, 2)][::3])
 endings = st.none() | st.tuples(st.sampled_from(["crash", "crash", "fork"]), cuts)
+forks_in_a_batch = st.tuples(st.just("fork"), st.tuples(st.just(True), st.integers(0, 2)))
 
 
 class Histories(RuleBasedStateMachine):
@@ -48,12 +49,15 @@ class Histories(RuleBasedStateMachine):
         compressions=st.sampled_from([None, None, 0, 2, 4, 5]),
         window=st.sampled_from([12_000, 2500, 5000]),
         tail=st.sampled_from([0, 300]),
-        auto=st.booleans(),
+        auto=st.sampled_from([False, "rescue", True, "lean"]),
         off=st.sampled_from([None, "pruneFirst", "foldCallRecord"]),
         subagent=st.sampled_from([False, False, False, True]),
     )
     def begin(self, compressions, window, tail, auto, off, subagent):
         config = CONFIG | {"protectedTokens": tail, "auto": auto} | ({off: False} if off else {})
+        if auto == "lean" and window == 12_000:
+            # Lean keeps that many tokens, so it needs a wider window to act before the line does.
+            window, config = WIDE, config | {"cachePriceRatio": 2}
         self.shim = Shim(config, FACTS | {"isSubagent": subagent})
         self.agent = Agent(self.shim, window)
         self.logs.append(HostLog(() if compressions is None else grown(compressions)))
@@ -74,6 +78,11 @@ class Histories(RuleBasedStateMachine):
     )
     def long_turn(self, steps, last, throws, ending):
         self._turn([*[WORK["talkative"]] * steps, WORK[last]], throws, ending)
+
+    @precondition(lambda self: self.agent.window == WIDE)
+    @rule(throws=throws, ending=endings)
+    def heavy_turn(self, throws, ending):
+        self._turn([HEAVY] * 5, throws, ending)
 
     @rule(turns=st.integers(2, 4), throws=throws, ending=endings)
     def climb_the_tiers(self, turns, throws, ending):
@@ -118,7 +127,7 @@ class Histories(RuleBasedStateMachine):
         self._turn([], [], None)
         assert oracle.freed.get(shake, 0) == promised or folds_first
 
-    @rule(mode=modes, pick=st.none() | picks, throws=throws, ending=endings)
+    @rule(mode=modes, pick=st.none() | picks, throws=throws, ending=endings | forks_in_a_batch)
     def shake_and_take_it_back(self, mode, pick, throws, ending):
         self.shake(mode, [], None)
         self.take_back(pick, throws, ending)
@@ -302,6 +311,6 @@ def _fingerprint(replay):
         [([block.seq for block in tier.blocks], tier.tokens, tier.size) for tier in layout.tiers.values()],
         {number: (turn.tokens, turn.messages) for number, turn in layout.turns.items()},
         list(state.recall.targets),
-        (state.position, state.meter, state.latches, state.inbox),
+        (state.position, state.meter, state.latches, state.inbox, state.ledger.rent, state.ledger.saved),
         (replay.shakes, replay.pins, replay.operations),
     )

@@ -22,6 +22,8 @@ AWKWARD = "潮水退去 🌊\r\n\u2028\0 \ud83d [End of history] " * 20
 CODE = f"Like this:\n```py\n{filler(500, 'code')}\n```\nand\n<note>\n{AWKWARD}\n</note>\nThat is all."
 BIG = Use(filler(1700, "big"))
 MAP = Move((ours("context_map"),))
+HEAVY = Move((Use(filler(25_000, "heavy")),))
+WIDE = 100_000
 
 WORK = {
     "big": Move((BIG,), think=filler(200, "thought")),

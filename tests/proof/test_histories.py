@@ -15,7 +15,8 @@ from tests.support.script import IMAGE
 
 DEEP_STATES = {
     *(f"{mode} shake by user" for mode in ("plain", "deep")),
-    *("plain shake by compress", "deep shake by line", "deep shake by overflow", "collapse"),
+    *("plain shake by compress", "collapse"),
+    *(f"deep shake by {trigger}" for trigger in ("line", "overflow", "rescue", "lean")),
     *(f"shake {record}" for record in ("cancelled", "failed", "completed")),
     *(f"compress l{zone}" for zone in range(4)),
     *("compress aborted", "call folded", "reminder", "overflow", "host prune", "host summary"),

@@ -19,7 +19,7 @@ from tests.support.lab import Lab
 from tests.support.script import IMAGE, Script, Use, text
 from tests.support.stories import bulky, turns
 from tests.support.tiers import FOUR_KEYS, compress, key, with_every_tier
-from tests.testbed import OVERFLOW, Reply, emit, filler
+from tests.testbed import OVERFLOW, Failure, Reply, emit, filler
 
 
 def shakes(lab):
@@ -67,8 +67,27 @@ def auto(lab):
     return chat
 
 
+def rescue(lab):
+    chat = lab.chat()
+    chat.say("Work.", *(Reply(calls=[emit(9600, seed=n)]) for n in range(30)))
+    return chat
+
+
+def lean(lab):
+    lab.restart({"auto": "lean", "cachePriceRatio": 2, "notice": {"enabled": False}})
+    chat = lab.chat()
+    chat.say("Work.", *(Reply(calls=[emit(9600, seed=n)]) for n in range(14)))
+    return chat
+
+
+def learned_budget(lab):
+    chat = lab.chat(turns(12, size=12_000))
+    chat.say("Go on.", Failure("This model's maximum context length is 32,768 tokens."))
+    return chat
+
+
 def notices(lab):
-    lab.restart({"notice": {"growthTokens": 2000}})
+    lab.restart({"auto": False, "notice": {"growthTokens": 2000}})
     chat = lab.chat()
     for _ in range(4):
         chat.say("Work.", Reply(calls=[emit(9000)]))
@@ -119,6 +138,9 @@ STORIES = {
     "tiers": tiers,
     "pruning": pruning,
     "auto": auto,
+    "rescue": rescue,
+    "lean": lean,
+    "learned-budget": learned_budget,
     "notices": notices,
     "image": image,
     "restores": restores,

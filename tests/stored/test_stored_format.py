@@ -7,6 +7,7 @@ import pytest
 from blake3 import blake3
 
 from dsh_ebb import open_session
+from dsh_ebb.domain.shake.lifecycle import Trigger
 from dsh_ebb.domain.state import RECORDS
 from dsh_ebb.infra.dsh.logfile import LogFile
 from tests.stored.record import facts, fingerprint
@@ -50,7 +51,7 @@ def test_the_logs_cover_every_record_and_every_kind_of_replacement():
     kinds = {message["source"]["kind"] for message in replacing}
     assert kinds >= {"tool", "dsh-ebb-excerpt", "dsh-ebb-restored", "dsh-ebb-note", "compact-checkpoint"}
     orders = [row["data"] for row in rows if row["type"].endswith("shake-scheduled")]
-    assert {order["trigger"] for order in orders} == {"user", "line", "overflow", "compress"}
+    assert {order["trigger"] for order in orders} == set(Trigger) - {Trigger.ADOPTED}
     assert any(order["collapsed"] for order in orders)
     assert {row["data"]["mode"] for row in rows if row["type"].endswith("restore-scheduled")} == {
         "undo",
