@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from dsh_ebb.api.audit import audit_sessions
+    from dsh_ebb.api.cost import estimate_cost
     from dsh_ebb.api.listing import list_sessions
     from dsh_ebb.api.report import write_report
     from dsh_ebb.api.session import Session, open_session
@@ -24,6 +25,7 @@ __all__ = [
     "Settings",
     "UnreadableLogError",
     "audit_sessions",
+    "estimate_cost",
     "list_sessions",
     "open_session",
     "sdk_patch",
@@ -42,6 +44,7 @@ _MODULES = {
     "Settings": "domain.settings",
     "Session": "api.session",
     "open_session": "api.session",
+    "estimate_cost": "api.cost",
     "list_sessions": "api.listing",
     "sdk_patch": "setup.sdk",
     "write_report": "api.report",

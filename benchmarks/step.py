@@ -33,7 +33,9 @@ def first_request_tokens(host: Host) -> int:
 def measure(profile: str, size: int, args: argparse.Namespace) -> tuple[list[str], int]:
     """The cells of a row, and the tokens that the plugin adds to a request."""
     with support.bench_for(size) as bench:
-        hosts = bare, _, plugged = [bench.host(profile, plugin=plugin) for plugin in (False, False, True)]
+        # At this price lean keeps its accounts but never shakes, which would give its host a smaller context.
+        config = {"auto": args.auto, "cachePriceRatio": 10**9}
+        hosts = bare, _, plugged = [bench.host(profile, plugin=on, **config) for on in (False, False, True)]
         fixed_cost = first_request_tokens(plugged) - first_request_tokens(bare)
         rows = bench.session(size, args)
         for host in hosts:
@@ -50,6 +52,7 @@ def main() -> None:
     parser = support.options(__doc__, "100k 1M")
     parser.add_argument("--profiles", nargs="+", default=["sdk", "sdk-minimal"])
     parser.add_argument("--turns", type=int, default=18, help="timed turns on each host")
+    parser.add_argument("--auto", default="rescue", help="the plugin's mode (default: rescue)")
     args = parser.parse_args()
     rows, costs = [], {}
     for profile in args.profiles:

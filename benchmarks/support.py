@@ -60,11 +60,13 @@ class Bench:
         rows = generate(size, args.seed, window=self.window, max_tokens=reserve, chinese=args.chinese)
         return dense(rows) if args.dense else rows
 
-    def host(self, profile: str, *, plugin: bool) -> Host:
+    def host(self, profile: str, *, plugin: bool, **config: object) -> Host:
         """The hosts share a workspace, so that their prompts differ only by the plugin."""
         home = Path(tempfile.mkdtemp(dir=self.folder))
         model = self._stack.enter_context(ScriptedModel(keep=8))
-        patches = [sdk_patch({"language": "en"}, wake=True, folder=home / "plugin")] if plugin else []
+        patches = (
+            [sdk_patch({"language": "en"} | config, wake=True, folder=home / "plugin")] if plugin else []
+        )
         cwd = self.folder / "workspace"
         host = Host(home, model, profile, patches=patches, window=self.window, cwd=cwd, timeout=300)
         return self._stack.enter_context(host)

@@ -49,7 +49,7 @@ def _charge_request(state: SessionState, answer: Node, usage: Usage | None) -> N
     ledger, surface = state.ledger, state.surface
     tokens = state.meter.tool_tokens + surface.tokens - answer.tokens
     is_unchanged = not ledger.first_changed and not ledger.first_shaken
-    is_reported_miss = is_unchanged and usage is not None and 2 * usage.hit < ledger.reported_input
+    is_reported_miss = is_unchanged and usage is not None and usage.is_outright_miss(ledger.reported_input)
     is_miss = ledger.is_cache_lost or is_reported_miss
     after_shake = total_tokens(onward(ledger.first_shaken)) - answer.tokens
     rent = removable(surface.work_tokens - work_tokens(answer))
@@ -57,7 +57,7 @@ def _charge_request(state: SessionState, answer: Node, usage: Usage | None) -> N
     ledger.rent.add(rent, rent if is_miss else 0)
     ledger.actual.add(tokens, tokens if is_miss else max(ledger.appended, after_shake))
     ledger.without_lean.add(tokens + ledger.saved, tokens + ledger.saved if is_miss else ledger.appended)
-    ledger.reported_input = usage.hit + usage.missed if usage else 0
+    ledger.reported_input = usage.input if usage else 0
     ledger.appended, ledger.first_changed, ledger.first_shaken, ledger.is_cache_lost = 0, None, None, False
 
 

@@ -30,7 +30,15 @@ class Usage:
 
     @property
     def total(self) -> int:
-        return self.missed + self.hit + self.output
+        return self.input + self.output
+
+    @property
+    def input(self) -> int:
+        return self.missed + self.hit
+
+    def is_outright_miss(self, last_input: int) -> bool:
+        """Whether most of what the request before had sent was not in the cache."""
+        return 2 * self.hit < last_input
 
 
 @dataclass(slots=True)

@@ -13,6 +13,7 @@ Place = tuple[int, int]
 """A start and an end, in code points."""
 
 _MOST_PLACES = 12
+_LINES_AFTER_FOR_ONE_BEFORE = 3
 _LINE_NUMBER = re.compile(r"^ *\d+(?::(?!\d)|\t)|^[+-](?!\d)", re.MULTILINE)
 _SENTENCE = re.compile(r"[^\n]{1,300}(?:\n|\Z)|[^\n]{60,300}?(?:[.!?;] |[。！？；])|[^\n]{1,300}|\n")
 
@@ -66,7 +67,7 @@ def _lines_at(text: str, place: Place, room: int) -> Place:
 
 
 def _grown(text: str, spans: list[Place], room: int) -> list[Place]:
-    """Each span takes one more line on either side, where that fits."""
+    """Each span takes more lines on either side, where that fits."""
     for line in list(_neighbours(text, spans)):
         if _length(wider := _merged([*spans, line])) <= room:
             spans = wider
@@ -74,9 +75,12 @@ def _grown(text: str, spans: list[Place], room: int) -> list[Place]:
 
 
 def _neighbours(text: str, spans: list[Place]) -> Iterator[Place]:
+    """What follows a match is the more telling: the body of a function, or the detail of an error."""
     for start, end in spans:
-        if end < len(text):
-            yield end, _line_end(text, end + 1)
+        for _ in range(_LINES_AFTER_FOR_ONE_BEFORE):
+            if end < len(text):
+                end = _line_end(text, end + 1)
+                yield start, end
         if start:
             yield text.rfind("\n", 0, start - 1) + 1, start
 

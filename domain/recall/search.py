@@ -36,6 +36,10 @@ class BadQueryError(RefusedError):
     """It is blank or too long."""
 
 
+class NegativeCountError(RefusedError):
+    pass
+
+
 @dataclass(frozen=True)
 class Query:
     text: str
@@ -56,6 +60,8 @@ class _Found:
 def search(catalog: Catalog, query: Query) -> Hits:
     if not query.text.strip() or len(query.text) > MAX_QUERY:
         raise BadQueryError
+    if min(query.skip, query.limit or 0) < 0:
+        raise NegativeCountError
     sources = _filtered(catalog, query.filters)
     match = Match.REGEX if query.is_regex else Match.LITERAL
     finds = _by_regex(sources, query.text) if query.is_regex else _literally(sources, query.text)
@@ -68,7 +74,7 @@ def search(catalog: Catalog, query: Query) -> Hits:
 
     terms = Terms(query.text)
     # Several words may stand together by chance, as in an earlier `grep` for them.
-    may_be_chance = len(found) < _RELATED_HITS and not query.skip and len(query.text.split()) > 1
+    may_be_chance = len(found) < min(limit, _RELATED_HITS) and not query.skip and len(query.text.split()) > 1
     if query.is_regex or (found and not may_be_chance):
         return result
     ranking = catalog.chunks().rank(terms, set(sources) if query.filters else None)

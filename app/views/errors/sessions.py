@@ -6,9 +6,10 @@ from dsh_ebb.domain.recall.filters import BadTurnsError
 from dsh_ebb.domain.recall.pages import NoSuchLinesError, PastTheEndError
 from dsh_ebb.domain.recall.reading import NotARefError, UnknownRefError
 from dsh_ebb.domain.recall.regex import BadRegexError
-from dsh_ebb.domain.recall.search import MAX_QUERY, BadQueryError
+from dsh_ebb.domain.recall.search import MAX_QUERY, BadQueryError, NegativeCountError
 from dsh_ebb.domain.shake.lifecycle import AlreadyPendingError, AlreadyStartedError
 from dsh_ebb.services import session
+from dsh_ebb.services.cost import BadCostOptionError
 from dsh_ebb.services.shakes import NoRecallError
 from dsh_ebb.views.config_faults import finding_lines
 from dsh_ebb.views.errors import control, logs
@@ -119,6 +120,10 @@ def _of_recall(error: Exception, language: Language) -> str | None:
             return 'Give turns as "T12", "T3-T9" or "T20-", with commas between several.'
         case BadRegexError(fault):
             return f"RE2 cannot run that regular expression: {fault}. Fix it, or search without regex."
+        case BadCostOptionError(option, least):
+            return f"The {option} must be {least:,} or more."
+        case NegativeCountError():
+            return "limit and skip cannot be negative."
         case BadQueryError():
             return f"Give a query of 1 to {MAX_QUERY} characters that is not blank."
     return None

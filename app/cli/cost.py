@@ -1,0 +1,36 @@
+"""The `cost` command."""
+
+from typing import Annotated
+
+import typer
+
+from dsh_ebb.cli.options import HomeOption, JsonOption, OptionalSession, ProfileOption
+from dsh_ebb.cli.output import complain, show, show_json
+
+
+def cost(
+    session: OptionalSession = None,
+    ratio: Annotated[
+        float | None,
+        typer.Option(
+            help="The price of a cache miss, in hits.", show_default="the profile's cachePriceRatio"
+        ),
+    ] = None,
+    window: Annotated[
+        int | None, typer.Option(help="The model's window, in tokens.", show_default="as logged")
+    ] = None,
+    home: HomeOption = None,
+    profile: ProfileOption = "web",
+    as_json: JsonOption = False,
+) -> None:
+    """Show the logged usage, and what the input would have cost with each `auto` mode."""
+    from dsh_ebb.api.cost import estimate_cost
+    from dsh_ebb.views.terminal.cost import cost_text
+
+    found = estimate_cost(session, home=home, profile=profile, ratio=ratio, window=window)
+    for log in found.unreadable:
+        complain(log["problem"])
+    if as_json:
+        show_json(found.to_json())
+    else:
+        show(cost_text(found))
