@@ -157,6 +157,11 @@ def measure(size: int, args: argparse.Namespace) -> dict[str, dict[str, str]]:
     return columns
 
 
+def _recall_target(name: str) -> str:
+    """A miss is ranked by words too."""
+    return "0.5x at 1M, and 1 s at first" if "ranked" in name or "miss" in name else "0.2x at 1M"
+
+
 def main() -> None:
     parser = support.options(__doc__, "100k 1M 10M")
     parser.add_argument("--profile", choices=("sdk", "sdk-minimal"), default="sdk")
@@ -167,7 +172,7 @@ def main() -> None:
         columns = {size: result[mode] for size, result in results.items()}
         support.print_by_size(f"`{line}` on {args.profile}", columns, ("Target, at most", TARGETS))
     recall = {size: result["recall"] for size, result in results.items()}
-    targets = dict.fromkeys(recall[args.sizes[0]], "0.2x at 1M")
+    targets = {name: _recall_target(name) for name in recall[args.sizes[0]]}
     support.print_by_size("Map and search: first call / median", recall, ("Target, at most", targets))
     print(METHOD)
 

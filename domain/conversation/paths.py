@@ -15,6 +15,10 @@ def resolve(path: str, folder: str) -> str:
     return path[0].upper() + path[1:] if path[1:3] == ":/" else path  # A drive's letter comes in either case.
 
 
+def is_absolute(path: str) -> bool:
+    return bool(_ABSOLUTE.match(path.replace("\\", "/")))
+
+
 def relative_to(folder: str, path: str) -> str:
     """The path as it was, unless it is inside the folder."""
     folder = folder.rstrip("/\\")

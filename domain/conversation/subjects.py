@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from dsh_ebb.domain.base.text import one_line
 from dsh_ebb.domain.conversation.paths import resolve
@@ -29,18 +28,17 @@ _SHELL_WRITE = re.compile(
 _HERE_DOCUMENT = re.compile(r"""(<<-? ?["']?(\w+).*+)\n(?s:.*?)(?:^\s*\2$|\Z)""", re.MULTILINE)
 
 
-@dataclass(frozen=True, slots=True)
-class Subject:
+class Subject(NamedTuple):
     """Only first lines are shown, since later ones may be a here-document, which is file content."""
 
     tool: str
     action: str
     """A command, pattern, URL, query or ref."""
     path: str
-    script: str
-    """Of a shell command: all its lines, without its here-documents."""
-    folder: str
-    """Where a command ran, if it named a folder or began with `cd`."""
+    command: str
+    """Of a shell tool: all its lines."""
+    folders: tuple[str, str]
+    """The folder that the call named, and the one that its command began by changing to."""
 
     @classmethod
     def of(cls, tool: str, arguments: dict[str, Any]) -> Self:
@@ -48,9 +46,14 @@ class Subject:
         preamble = _PREAMBLE.match(action)
         start, folder = (preamble.end(), preamble["folder"] or "") if preamble else (0, "")
         is_command = not path and any(key in arguments for key in _COMMAND_KEYS)
-        script = _HERE_DOCUMENT.sub(r"\1", action[start : start + _LONGEST_COMMAND]) if is_command else ""
-        folder = resolve(folder.strip("\"'"), _first_text(arguments, _FOLDER_KEYS))
-        return cls(tool, _first_line(action[start:]), _first_line(path), script, folder)
+        command = action[start : start + _LONGEST_COMMAND] if is_command else ""
+        folders = (_first_text(arguments, _FOLDER_KEYS), folder.strip("\"'"))
+        return cls(tool, _first_line(action[start:]), _first_line(path), command, folders)
+
+    @property
+    def script(self) -> str:
+        """The command without its here-documents."""
+        return _HERE_DOCUMENT.sub(r"\1", self.command)
 
     def describe(self, path: str | None = None) -> str:
         """The tool and its main argument. `path` is a shorter way to write the path."""
@@ -67,28 +70,29 @@ class Subject:
         return self.tool.lower() in _WRITERS and self.action != "view"
 
     def files_named(self, workspace: str) -> list[str]:
-        if self.script:
+        if self.command:
             words = _FILE_WORD.findall(self.script)
             return self._files((word for word in words if "." in word.strip(".") or "/" in word), workspace)
         return [resolve(self.path, workspace)] if self.path else []
 
     def files_written(self, workspace: str) -> list[str]:
         """Of a shell command, we see only redirections, `tee`, `sed -i`, `rm` and `mv`."""
-        if self.script:
+        if self.command:
             targets = " ".join(map("".join, _SHELL_WRITE.findall(self.script)))
             return self._files((word.strip("\"'") for word in _SHELL_WORD.findall(targets)), workspace)
         return self.files_named(workspace) if self.is_file_write else []
 
     def _files(self, words: Iterable[str], workspace: str) -> list[str]:
-        folder = resolve(self.folder, workspace)
+        folder = resolve(self.folders[1], resolve(self.folders[0], workspace))
         return [resolve(word, folder) for word in words if word and not word.startswith(("-", "/dev/"))]
 
 
 def _first_text(arguments: dict[str, Any], keys: tuple[str, ...]) -> str:
     for key in keys:
-        match arguments.get(key):
-            case str(value) | [str(value), *_]:
-                return value
+        if key in arguments:
+            match arguments[key]:
+                case str(value) | [str(value), *_]:
+                    return value
     return ""
 
 

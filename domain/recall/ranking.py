@@ -11,7 +11,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import chain, compress
 
-from dsh_ebb.domain.base.text import character_start, encode
+from blake3 import blake3
+
+from dsh_ebb.domain.base.text import character_start
 from dsh_ebb.domain.recall.sources import Source
 from dsh_ebb.domain.recall.terms import Term, Terms
 
@@ -36,7 +38,7 @@ class Chunk:
     @property
     def with_its_source(self) -> bytes:
         """A file's name or a command is a good way to ask for its output."""
-        return encode(self.source.about) + b"\n" + self.data
+        return self.source.heading + self.source.data[self.start : self.end]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,19 +52,22 @@ class Ranking:
 
 class Chunks:
     def __init__(self) -> None:
-        self._by_text: dict[bytes, list[Chunk]] = {}
+        self._copies: dict[bytes, list[Chunk]] = {}
+        """By checksum, so that no text is held twice."""
+        self._bytes = 0
 
     def add(self, source: Source) -> None:
         for chunk in _chunks_of(source):
-            self._by_text.setdefault(chunk.with_its_source, []).append(chunk)
+            text = chunk.with_its_source
+            copies = self._copies.setdefault(blake3(text).digest(16), [])
+            self._bytes += 0 if copies else len(text)
+            copies.append(chunk)
 
     def rank(self, terms: Terms, among: Collection[Source] | None) -> Ranking:
-        chunks = self._by_text
+        texts = list(reversed(self._copies.values()))  # So that a tie goes to the newest.
         if among is not None:
-            kept = ((text, [c for c in copies if c.source in among]) for text, copies in chunks.items())
-            chunks = {text: copies for text, copies in kept if copies}
-        texts = list(reversed(chunks))  # So that a tie goes to the newest.
-        held = list(map(terms.likely_in, texts))
+            texts = list(filter(None, ([c for c in copies if c.source in among] for copies in texts)))
+        held = [terms.likely_in(copies[0].with_its_source) for copies in texts]
         holders = Counter(chain.from_iterable(held))
         weights = [
             term.weight * math.log(1 + (len(texts) - holders[number] + 0.5) / (holders[number] + 0.5))
@@ -70,17 +75,17 @@ class Chunks:
         ]
         rough = [sum(map(weights.__getitem__, numbers)) for numbers in held]
         likeliest = heapq.nlargest(CANDIDATES, compress(range(len(texts)), rough), key=rough.__getitem__)
-        mean_length = sum(map(len, texts)) / max(1, len(texts))
+        mean_length = self._bytes / max(1, len(self._copies))
 
         def score(text: bytes) -> float:
             damping = _K1 * (1 - _B + _B * len(text) / mean_length)
             counts = terms.counts_in(text)
             return sum(weights[term] * count / (count + damping) for term, count in counts.items())
 
-        scores = {texts[index]: score(texts[index]) for index in likeliest}
+        scores = {index: score(texts[index][0].with_its_source) for index in likeliest}
         best = sorted(filter(scores.__getitem__, scores), key=scores.__getitem__, reverse=True)
         absent = [term for number, term in enumerate(terms.all) if not holders[number]]
-        return Ranking([chunks[text] for text in best], weights, absent)
+        return Ranking([texts[index] for index in best], weights, absent)
 
 
 def _chunks_of(source: Source) -> Iterator[Chunk]:

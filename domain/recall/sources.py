@@ -44,6 +44,10 @@ class Source:
         subject = self.call and subject_of(self.call)
         return f"{subject.action[:200]} {subject.path[-200:]}" if subject else ""
 
+    @cached_property
+    def heading(self) -> bytes:
+        return encode(f"{self.about}\n")
+
     @property
     def has_failed(self) -> bool:
         return bool(self.result and failure_of(self.result))

@@ -14,7 +14,7 @@ from dsh_ebb.domain.conversation.nodes import (
     digest_of_step,
     ref_of_call,
 )
-from dsh_ebb.domain.conversation.paths import folder_worth_naming, relative_to
+from dsh_ebb.domain.conversation.paths import folder_worth_naming, is_absolute, relative_to
 from dsh_ebb.domain.conversation.refs import ref_of
 from dsh_ebb.domain.conversation.regions import Region
 from dsh_ebb.domain.conversation.subjects import Subject
@@ -60,7 +60,7 @@ def body_of(lines: Sequence[Line], workspace: str) -> str:
     paths = {line.subject.path for line in lines if isinstance(line, CallLine)}
     short = {path: relative_to(workspace, path) for path in paths}
     calls = (line.subject.path for line in lines if isinstance(line, CallLine))
-    outside = [path for path in calls if path and short[path] == path and path.isprintable()]
+    outside = [path for path in calls if short[path] == path and is_absolute(path) and path.isprintable()]
     folder = folder_worth_naming(outside, len(_FOLDER)) if len(outside) > 1 else ""
     for path in outside:
         if (rest := relative_to(folder, path)) != path:
