@@ -28,8 +28,8 @@ _CONTEXT = 60
 _SNIPPET = 200
 # The code points that each hit may show, by its position. The last figure holds for all that follow.
 _ROOM_BY_RANK = (1200, 800, 500, 400)
-_ROOM_BY_AGE = (800, 500, 300, 200)
-_ROOM_OF_AN_ONLY_HIT = 2000
+_ROOM_BY_AGE = (600, 500, 400)
+_ROOM_OF_AN_ONLY_HIT = 1500
 
 
 class BadQueryError(RefusedError):
