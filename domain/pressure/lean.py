@@ -14,8 +14,11 @@ from dsh_ebb.domain.pressure.relief import deep_plan
 from dsh_ebb.domain.pressure.reminders import Quiet
 from dsh_ebb.domain.shake.plans import Plan
 
-MOST_COST = 1.2
-"""The input cost so far, against what it would have been without lean. No shake may lift it higher."""
+_MOST_COST = 1.15
+"""No shake may lift the input cost so far over this, against what it would have been without lean.
+
+The promise is 1.2. The rest is room for what the model has to read again after the shake.
+"""
 _LEAST_FREED = 4000
 """Even a shake that costs no cache takes text from the model, so it has to be worth having."""
 
@@ -78,6 +81,6 @@ class Lean:
         tokens = self.outlook.meter.tool_tokens + self.outlook.surface.tokens
         new = (ratio - 1) * ledger.appended
         with_shake = ledger.actual.cost(ratio) + tokens - plan.freed + max(new, (ratio - 1) * missed)
-        return not missed or with_shake <= MOST_COST * (
+        return not missed or with_shake <= _MOST_COST * (
             ledger.without_lean.cost(ratio) + tokens + ledger.saved + new
         )
