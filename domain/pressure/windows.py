@@ -14,7 +14,8 @@ _CLEARLY_LESS = 0.9
 """Closer to the budget than this, an overflow shows only that DSH's estimate ran low."""
 # The ways in which providers state their limit.
 _STATED = re.compile(
-    r"(?:context[ _](?:length|window|size)|maximum|limit)[a-z ]{0,20}[(:]? ?(\d[\d,]{3,10})"
+    r"(?:context[ _](?:length|window|size)|maximum|limit)[a-z ]{0,30}[(:]? ?"
+    r"(?:\d+ \+ \d+ > )?(\d[\d,]{3,10})"
     r"|(\d{4,9}) maximum",
     re.IGNORECASE,
 )
