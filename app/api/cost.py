@@ -31,7 +31,7 @@ def estimate_cost(
     if ratio is not None:
         if not 1 <= ratio < math.inf:
             raise BadCostOptionError("ratio", 1)
-        settings = settings.model_copy(update={"cache_price_ratio": ratio})
+        settings = settings.for_all_models(cache_price_ratio=ratio)
     if session is not None:
         return cost_of([place.find(session)], settings, window, _raise)
     if not place.path.is_dir():

@@ -99,9 +99,7 @@ def cost_of(
 
 def unattended(settings: Settings, mode: bool | str) -> Settings:
     """With this mode for every model, and no reminders, which a recorded model could not answer."""
-    fixed = {"auto": mode, "notice": settings.notice.model_copy(update={"enabled": False})}
-    models = {name: {k: v for k, v in own.items() if k not in fixed} for name, own in settings.models.items()}
-    return settings.model_copy(update=fixed | {"models": models})
+    return settings.for_all_models(auto=mode, notice=settings.notice.model_copy(update={"enabled": False}))
 
 
 def _tallies(recording: Recording, settings: Settings, window: int | None) -> dict[str, Tally]:

@@ -40,6 +40,7 @@ class Rerun:
         self.tally = Tally()
         self.has_reached_line = False
         self._recording, self._config, self._facts, self._window = recording, Config(settings), facts, window
+        self._configuring: Json | None = None
         self._file_texts: dict[str, tuple[Node, str]] = {}
         """For each file, the last message that held its text."""
         self._cached_tokens = self._cached_through = self._removals_seen = 0
@@ -80,6 +81,8 @@ class Rerun:
                 self.before_step()
                 self.append([moment.row])
             case events.RequestConfigured() | events.WindowAnnounced():
+                if isinstance(moment.event, events.RequestConfigured):
+                    self._configuring = moment.row
                 self.append([moment.row])
                 self._impose_window()
             case _:
@@ -87,7 +90,7 @@ class Rerun:
 
     def _impose_window(self) -> None:
         if self._window:
-            self.append(window_rows(self.replay.state.meter.route, self._window, self._window // 12))
+            self.append(window_rows(self._configuring, self._window, self._window // 12))
 
     def _request(self, answer: Json, is_miss: bool) -> None:
         """A hit is the run of whole messages that the request shares with the start of the one before."""

@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, ValidationInfo, field_validator, model_validator
+from pydantic.alias_generators import to_camel
 
 from dsh_ebb.domain.base.frozen import Frozen, Json
 
@@ -206,6 +207,12 @@ class Settings(_Group):
         spellings = model.casefold(), f"{provider}/{model}".casefold()
         names = [name for name in self.models if any(_matches(name, spelling) for spelling in spellings)]
         return self._with([self.models[name] for name in sorted(names, key=lambda name: "*" not in name)])
+
+    def for_all_models(self, **values: object) -> "Settings":
+        """With these values, whatever `models` says of them."""
+        fixed = {to_camel(name) for name in values}
+        models = {name: {k: v for k, v in own.items() if k not in fixed} for name, own in self.models.items()}
+        return self.model_copy(update=values | {"models": models})
 
     def _with(self, overrides: list[Json]) -> "Settings":
         if not overrides:

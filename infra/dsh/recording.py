@@ -96,10 +96,12 @@ def with_usage(answer: Json, missed: int, hit: int) -> Json:
     return answer | {"data": answer["data"] | {"usage": {"inputTokens": missed, "cacheReadTokens": hit}}}
 
 
-def window_rows(route: tuple[str, str], window: int, reserve: int) -> list[Json]:
-    config = {"provider": route[0], "model": route[1], "maxTokens": reserve}
+def window_rows(configuring: Json | None, window: int, reserve: int) -> list[Json]:
+    """They keep the model and the tools of the row that last configured a request."""
+    header = configuring["data"].get("header", {}) if configuring else {}
+    config = header.get("config", {}) | {"maxTokens": reserve}
     return [
-        {"type": "request/header", "data": {"header": {"config": config}}},
+        {"type": "request/header", "data": {"header": header | {"config": config}}},
         {"type": "request/context", "data": {"contextWindow": window}},
     ]
 

@@ -80,3 +80,10 @@ def test_the_command_covers_the_home_and_names_a_log_that_it_cannot_read(tmp_pat
 def test_a_bad_option_is_named(tmp_path, options):
     with pytest.raises(RefusedError, match=f"The {next(iter(options))} must be"):
         estimate_cost(home=tmp_path, **options)
+
+
+def test_another_window_keeps_the_tool_definitions_on_the_bill(lab):
+    chat = lab.chat()
+    chat.say()
+    path = chat.stored().path
+    assert estimate_cost(path, window=500_000).modes == estimate_cost(path).modes

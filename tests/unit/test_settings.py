@@ -177,3 +177,9 @@ def test_a_fault_in_a_models_settings_gives_its_whole_path():
         "models.m.language: cannot differ by model",
         "models.n: must be a group of settings, each written as `name: value`",
     ]
+
+
+def test_a_value_for_all_models_wins_over_a_models_own():
+    settings = Config.parse({"models": {"m": {"cachePriceRatio": 10, "auto": "lean"}}}).settings
+    own = settings.for_all_models(cache_price_ratio=4).for_model("p", "m")
+    assert (own.cache_price_ratio, own.auto) == (4, "lean")
