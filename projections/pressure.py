@@ -31,7 +31,8 @@ def append(state: SessionState, event: MessageAppended) -> None:
     if node.role is Role.ASSISTANT:
         reported = event.usage.total if event.usage else 0
         meter.unestimated = max(0, reported - meter.tool_tokens - state.surface.tokens)
-        meter.selected = None
+        if meter.selected == meter.selected_for_this_step:
+            meter.selected = None
         if reported > _BEYOND_DOUBT * meter.learned_budgets.get(meter.route, reported):
             del meter.learned_budgets[meter.route]  # The overflow that taught it had some other cause.
         if latches.baseline is None and meter.window:
@@ -66,6 +67,7 @@ def record(state: SessionState, logged: Record) -> None:
 
 
 def start_step(state: SessionState) -> None:
+    state.meter.selected_for_this_step = state.meter.selected
     if state.latches.line is not None and state.used < state.latches.line:
         state.latches.line = None
 

@@ -41,6 +41,8 @@ class Meter:
     """The provider and the model."""
     selected: tuple[str, str] | None = None
     """The route that the user has chosen for the next request."""
+    selected_for_this_step: tuple[str, str] | None = None
+    """The same as the step began. A choice that is made while the model answers waits for the next step."""
     learned_budgets: dict[tuple[str, str], int] = field(default_factory=dict)
     """By route, where an overflow showed that the model takes less than DSH believes."""
     tool_tokens: int = 0

@@ -16,7 +16,7 @@ _CLEARLY_LESS = 0.9
 _STATED = re.compile(
     r"(?:context[ _](?:length|window|size)|maximum|limit)[a-z ]{0,30}[(:]? ?"
     r"(?:\d+ \+ \d+ > )?(\d[\d,]{3,10})"
-    r"|(\d{4,9}) maximum",
+    r"|(\d{4,9}) maximum|length should be \[1, ?(\d{4,9})\]",
     re.IGNORECASE,
 )
 
@@ -33,7 +33,7 @@ class BudgetLearned(Record):
 def lesson_of(message: str, gauge: Gauge, route: tuple[str, str]) -> BudgetLearned | None:
     """The limit that the provider states or else, since that much was too much, the size of the request."""
     found = _STATED.search(message[:2000])
-    stated = int((found[1] or found[2]).replace(",", "")) if found else None
+    stated = int("".join(found.groups("")).replace(",", "")) if found else None
     if stated and gauge.window and stated >= gauge.window:
         return None
     tokens = min(gauge.used, stated or gauge.used)

@@ -2,6 +2,8 @@
 
 from itertools import pairwise
 
+import pytest
+
 from tests.host.test_auto import steps
 from tests.support.stories import turns
 from tests.testbed import filler
@@ -56,14 +58,16 @@ def test_the_rent_survives_a_restart_and_a_fork(start):
     assert shaken_at(forked)[0] <= shaken_at(whole)[0]
 
 
-def test_it_shakes_at_once_when_the_user_has_chosen_another_model(start):
+@pytest.mark.parametrize("mid_answer", [False, True])
+def test_it_shakes_at_once_when_the_user_has_chosen_another_model(start, mid_answer):
     chat = start(LEAN, **SDK).chat(turns(8, size=12_000))
     chat.say()
     assert chat.replacements() == []
 
     rows = chat.events()
     selection = {"provider": "deepseek-official", "model": "another"}
-    rows.append({"type": "model/selection", "seq": len(rows), "time": rows[-1]["time"], "data": selection})
-    switched = chat.lab.chat(rows)
+    at = chat.events("assistant/message")[-1]["seq"] if mid_answer else len(rows)
+    rows.insert(at, {"type": "model/selection", "time": rows[at - 1]["time"], "data": selection})
+    switched = chat.lab.chat([row | {"seq": seq} for seq, row in enumerate(rows)])
     switched.say()
     assert [done.reason for done in switched.stored().operations] == ["lean"]

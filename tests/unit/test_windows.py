@@ -12,6 +12,7 @@ GAUGE = Gauge(used=110_000, window=1_000_000, capacity=750_000)
     "message",
     [
         "This model's maximum context length is 65536 tokens. However, you requested 120000 tokens.",
+        "Range of input length should be [1, 65536]",
         "prompt is too long: 120000 tokens > 65536 maximum",
         "input length and `max_tokens` exceed context limit: 100000 + 8192 > 65536",
         "The input token count (120000) exceeds the maximum number of tokens allowed (65536).",
