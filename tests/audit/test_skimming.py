@@ -20,7 +20,7 @@ def without_counts(script):
 
 
 SESSIONS = {
-    **{log.name: lambda log=log: list(LogFile(log).rows()) for log in STORED},
+    **{f"{log.parent.name}/{log.name}": lambda log=log: list(LogFile(log).rows()) for log in STORED},
     "dsh-shake": lambda: with_request("failed")[0].rows,
     "uncounted summaries": lambda: without_counts(compacted(2)),
     "uncounted prune": lambda: without_counts(pruned()),
@@ -39,4 +39,8 @@ def test_skimming_finds_what_left_the_surface_of_a_full_replay(name):
     assert (operations, count) == (replay.operations, len(rows))
     assert sum(done.messages for done in operations) == len(gone)
     tools = sum((Counter(done.tools) for done in operations), Counter())
-    assert tools == Counter(old.tool for old in gone if old.tool)
+    put_back = {
+        seq for seq, done in replay.operation_by_replacement.items() if done.kind in ("undo", "restore")
+    }
+    removed = (old for node in nodes if node.seq not in put_back for old in node.absorbed)
+    assert tools == Counter(old.tool for old in removed if old.tool)

@@ -100,7 +100,7 @@ def test_the_card_has_every_setting_and_saves_only_a_valid_config(page, home, mo
         app.setting("budget.l1").get_by_role("textbox").clear()
         app.setting("budget.l1").get_by_role("textbox").press_sequentially("0.05")
         app.setting("protectedTools").get_by_role("textbox").fill('"skill", "read"')
-        app.setting("auto").get_by_role("switch").click()
+        app.setting("auto").get_by_text("true", exact=True).click()
         app.save()
         expect(app.setting("protectedTokens").get_by_role("textbox")).to_have_value("8000")
     written = (home.profile_folder("web") / "cordis.patch.yml").read_text()

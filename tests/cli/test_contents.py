@@ -8,6 +8,7 @@ import pytest
 
 from dsh_ebb import open_session
 from dsh_ebb.infra.dsh.logfile import LogFile
+from dsh_ebb.infra.dsh.rows import RESTORED
 from tests.cli.test_reading import HOSTILE, run
 from tests.host.test_dsh_shake import with_request
 from tests.support.lab import Lab
@@ -18,6 +19,7 @@ from tests.testbed import filler
 
 STORED = sorted((Path(__file__).parents[1] / "stored").glob("v*/*.jsonl.zstd"))
 FILE = {"type": "file", "attachment": {"attachmentId": "sha256:" + "b" * 64, "name": "报告.pdf", "bytes": 9}}
+STAND_INS = ("dsh-ebb-excerpt", "dsh-ebb-note", RESTORED)
 FALSE_HEADING = "== T9 | user | 1 tokens"
 
 
@@ -29,7 +31,7 @@ def texts_of(row):
 def assert_accounts_for_every_text(session):
     """Each text that was said is either shown or listed, and never both."""
     rows = {row["seq"]: row for row in LogFile(session.path).rows() if "surfaceOp" in row}
-    items = [item for item in session.removed().items if item.ref]
+    items = [item for item in session.removed().items if item.length]
     listed = Counter((item.seq, session.read(item.ref)) for item in items)
     shown = {m.seq: [p.text for p in m.content if getattr(p, "text", "")] for m in session.show().messages}
     assert list(shown) == [seq for seq in session.surface if seq in shown]
@@ -38,12 +40,14 @@ def assert_accounts_for_every_text(session):
     original, expected = {}, Counter()
     for seq, row in rows.items():
         is_rewritten = row["type"] == "tool/result" and row["surfaceOp"] != "append"
-        is_stand_in = row["data"].get("source", {}).get("kind") in ("dsh-ebb-excerpt", "dsh-ebb-note")
+        is_stand_in = row["data"].get("source", {}).get("kind") in STAND_INS
         original[seq] = original[row["surfaceOp"]["startSeq"]] if is_rewritten else seq
         if not is_rewritten and not is_stand_in:
             expected.update((seq, words) for words in texts_of(row))
     expected -= Counter((original[seq], words) for seq in shown for words in shown[seq])
-    assert listed == expected
+    quotes = (ref for seq in shown for ref in rows[seq]["data"].get("source", {}).get("quotes", ()))
+    restored = set(map(session.read, quotes))
+    assert listed == Counter({key: count for key, count in expected.items() if key[1] not in restored})
 
     audited = {(entry.id, entry.kind, entry.actor) for entry in session.operations if entry.messages}
     assert {(op.id, op.kind, op.actor) for item in items if (op := item.operation)} <= audited

@@ -164,7 +164,7 @@ def test_a_log_reads_while_the_host_writes_it(chat):
         (b"# Notes\n", b"not a session log"),
         (b'{"type":"session","version":3,"id":"old"}\n', b"older log format v3"),
         (
-            b'{"type":"session","version":4,"id":"s"}\n{"type":"turn/start","seq":0,"time":0,"data":{}}\n',
+            b'{"type":"session","version":4,"id":"s"}\n{"type":"compaction/start","seq":0,"time":0,"data":{}}\n',
             b"malformed",
         ),
     ],

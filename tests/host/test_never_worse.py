@@ -32,7 +32,7 @@ def test_the_retry_after_an_overflow_holds_the_newest_message(start, reminds, ne
         retry = chat.say("Work.", crossing, OVERFLOW)
         assert retry.results == [filler(7000, number) for number in range(12)]
     assert len(lab.model.summaries) == 1
-    assert chat.records() == ["reminder"] * reminds
+    assert chat.records() == ["reminder"] * reminds + ["budget-learned"]
 
 
 def test_the_retry_holds_a_prompt_that_the_hosts_own_context_follows(start):

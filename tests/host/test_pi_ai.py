@@ -39,7 +39,7 @@ def test_an_overflow_in_mid_turn_is_relieved_and_the_kept_reasoning_stays_signed
     assert chat.model.summaries == []
     assert filler(12_000, 0) not in request.text
     kept = [message["content"][0] for message in request.messages if message["role"] == "assistant"]
-    assert [block["thinking"] for block in kept if block["signature"]] == ["Thought 4.", "Thought 5."]
+    assert [block["thinking"] for block in kept if block["signature"]] == ["Thought 5."]
     reasoning, call = map(chat.read, REF.findall(request.text)[:2])
     assert reasoning == "Thought 0."
     assert filler(12_000, 0) in call

@@ -200,7 +200,7 @@ def test_a_bad_config_is_reported_whole_and_leaves_recall_working(lab):
         assert "protectedToken: no such setting; did you mean protectedTokens?" in text
         assert "keepTurns: must be a number from 1 to 50" in text
         assert "budget.l1: must be a number from 0 to 1" in text
-        assert "auto: must be true or false" in text
+        assert "auto: must be one of false, rescue, true, lean" in text
     assert "settings" in chat.tool_error("compress")
     chat.say()
     assert chat.readable()[0] == OUTPUTS[0]
@@ -212,7 +212,7 @@ def test_people_get_chinese_and_the_model_english(start, config, env):
     chat = start(config, env=env).chat(bulky())
     assert "将释放" in chat.command("/shake deep preview")
     assert "已安排收起" in chat.command("/shake")
-    assert "已有待执行的收起操作" in chat.refusal("/shake")
+    assert "已有待执行的收起、撤销或恢复操作" in chat.refusal("/shake")
     assert "[Removed output" in chat.say().text
     assert "上一次：普通收起" in chat.command("/shake status")
     assert "L0 原文" in chat.command("/context-status")

@@ -111,8 +111,8 @@ def _call(shim, log, moment, rows, answered_in_time):
             assert entering == [message for message in said if message["source"]["kind"] != "runtime-context"]
         case {"hook": "turn-stopping"}:
             shim.turn_stopping(log)
-        case {"hook": "request-error", "code": code}:
-            is_retried = shim.request_failed(log, code, host_recovers=lambda: False)
+        case {"hook": "request-error", "code": code, "message": message}:
+            is_retried = shim.request_failed(log, code, host_recovers=lambda: False, message=message)
             assert is_retried == (rows[len(log.rows)]["type"] != "step/end")
         case {"hook": "command/run", "data": command}:
             reply = shim.command(log, command["name"], command["args"])

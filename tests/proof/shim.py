@@ -76,9 +76,9 @@ class Shim:
         if reminder := self._consult(log, op="stopping").get("reminder"):
             log.follow_up(reminder)
 
-    def request_failed(self, log, code, host_recovers):
+    def request_failed(self, log, code, host_recovers, message=""):
         """Whether the request is retried."""
-        reply = self._consult(log, op="failure", code=code)
+        reply = self._consult(log, op="failure", code=code, message=message)
         if reply.get("retry"):
             return True
         if kept := reply.get("summariseBefore"):

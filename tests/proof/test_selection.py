@@ -3,12 +3,14 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dsh_ebb.domain.pressure.meter import Gauge
-from dsh_ebb.domain.pressure.relief import plan_relief
+from dsh_ebb.domain.pressure import relief
+from dsh_ebb.domain.pressure.host import HostFacts
 from dsh_ebb.domain.settings import Settings
+from dsh_ebb.domain.settings.config import Config
 from dsh_ebb.domain.shake import selection
 from dsh_ebb.domain.shake.plans import Mode, Policy
 from dsh_ebb.infra.replay import Replay
+from dsh_ebb.services.session import OpenSession
 from tests.proof.effort import examples
 from tests.support.script import IMAGE, Script, Use, text
 from tests.testbed import filler
@@ -53,14 +55,11 @@ def test_deep_frees_at_least_what_plain_does(conversation, settings):
 @examples(150, 5000)
 @given(conversations, st.lists(uses, min_size=1, max_size=12), settings, st.integers(4000, 80_000))
 def test_no_automatic_run_takes_an_unseen_result_that_fits(conversation, newest, settings, budget):
-    surface = Replay(script_of(conversation).begin("Last.").step(newest).rows).state.surface
+    replay = Replay(script_of(conversation).begin("Last.").step(newest).rows)
+    surface, replay.state.meter.window = replay.state.surface, budget
     unseen = set(list(surface)[-len(newest) :])
 
-    def relief(budget, settings=settings):
-        gauge = Gauge(used=surface.tokens, window=budget, budget=budget, line=budget * 3 // 4)
-        return plan_relief(surface, settings, gauge)
-
-    plan = relief(budget)
+    plan = relief.at_line(OpenSession(replay, Config(settings), HostFacts()).next_step())
     taken = [cut for cut in (plan.cuts if plan else []) if not unseen.isdisjoint(cut.span)]
     if taken:
         left_with_them = surface.tokens - plan.freed + sum(cut.freed for cut in taken)

@@ -10,7 +10,7 @@ export function apply(ctx) {
 
   /** @param {string} hook @param {any} call */
   function note(hook, { agent: { session }, status, messages, failure }) {
-    moments.push(structuredClone({ hook, session: session.id, seq: session.seq, status, messages, code: failure?.code }))
+    moments.push(structuredClone({ hook, session: session.id, seq: session.seq, status, messages, code: failure?.code, message: failure?.message }))
   }
 
   // A verb, because the listener that is prepended last runs first, and the shim loads after this plugin.

@@ -15,7 +15,7 @@ def test_a_profile_that_is_not_there_yet_has_the_defaults(home):
 def test_the_last_patch_replaces_the_whole_config(home):
     make_profile(home, "- {id: dsh-ebb, config: {auto: true}}\n- {id: dsh-ebb, config: {triggerPct: 0.5}}\n")
     settings = profile_settings(home, "web")
-    assert (settings.auto, settings.trigger_pct) == (False, 0.5)
+    assert (settings.auto, settings.trigger_pct) == ("rescue", 0.5)
 
 
 def test_the_home_patch_overrides_the_profile(home):
