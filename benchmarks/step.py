@@ -64,7 +64,7 @@ def main() -> None:
     support.print_table(
         "Tool schemas and prompt text",
         ["Profile", "Tokens added to a request", "Target, at most"],
-        ([profile, str(cost), "900"] for profile, cost in costs.items()),
+        ([profile, str(cost), "800"] for profile, cost in costs.items()),
     )
 
 
