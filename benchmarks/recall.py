@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import mean
 
 from benchmarks import support
-from benchmarks.support import command, prompt, tool
+from benchmarks.support import command, first_request_tokens, prompt, tool
 from dsh_ebb import open_session
 from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.conversation.tokens import text_tokens
@@ -38,12 +38,6 @@ def result_nearest(host: Host, length: int) -> tuple[str, int]:
     items = open_session(host.log_path(SESSION)).removed().items
     results = {item.ref: item.length or 0 for item in items if item.kind == "result" and item.ref}
     return min(results.items(), key=lambda result: abs(result[1] - length))
-
-
-def first_request_tokens(host: Host) -> int:
-    host.open("empty")
-    prompt(host, "empty")
-    return host.model.requests[0].tokens
 
 
 def main() -> None:

@@ -5,7 +5,7 @@ from itertools import cycle, islice, permutations
 from statistics import median
 
 from benchmarks import support
-from benchmarks.support import against, duration, prompt, seconds
+from benchmarks.support import against, duration, first_request_tokens, prompt, seconds
 from tests.testbed import Host, Reply, emit
 
 SESSION = "steps"
@@ -23,11 +23,6 @@ def step_seconds(host: Host, turn: int) -> float:
     requests = host.model.requests
     in_model = sum(request.answered - request.arrived for request in requests if request.answered)
     return (elapsed - in_model) / len(requests)
-
-
-def first_request_tokens(host: Host) -> int:
-    prompt(host, "empty")
-    return host.model.requests[0].tokens
 
 
 def measure(profile: str, size: int, args: argparse.Namespace) -> tuple[list[str], int]:

@@ -104,6 +104,11 @@ def prompt(host: Host, session: str) -> float:
     return host.model.requests[0].arrived - started
 
 
+def first_request_tokens(host: Host) -> int:
+    prompt(host, "empty")
+    return host.model.requests[0].tokens
+
+
 def duration(elapsed: float) -> str:
     return f"{elapsed * 1000:,.{1 if elapsed < 0.1 else 0}f} ms"
 

@@ -11,7 +11,7 @@ _ABSOLUTE = re.compile(r"/|~|[A-Za-z]:/")
 def resolve(path: str, folder: str) -> str:
     """One spelling for each file, so that two paths can be compared."""
     path, folder = path.replace("\\", "/"), folder.replace("\\", "/")
-    path = posixpath.normpath(path if _ABSOLUTE.match(path) else posixpath.join(folder, path))
+    path = posixpath.normpath(path if is_absolute(path) else posixpath.join(folder, path))
     return path[0].upper() + path[1:] if path[1:3] == ":/" else path  # A drive's letter comes in either case.
 
 
