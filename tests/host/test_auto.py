@@ -134,4 +134,4 @@ def test_overflow_notices_come_once_a_turn_and_then_stop(start, auto):
     assert OUTPUTS[0] in text
 
     chat.try_to_say("Go.", OVERFLOW)
-    assert [name for name in chat.records() if name not in ("budget-learned", "reminder")] == ["overflow"] * 3
+    assert chat.records() == ["budget-learned", "overflow", "reminder", "overflow", "overflow"]
