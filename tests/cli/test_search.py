@@ -6,8 +6,8 @@ import pytest
 
 from dsh_ebb import open_session
 from tests.cli.test_reading import run
+from tests.support.recall import WORKSPACE, bash, edit, removed
 from tests.testbed.logs import write_log
-from tests.unit.test_recall import WORKSPACE, bash, edit, removed
 
 
 @pytest.fixture(scope="module")
