@@ -29,6 +29,18 @@ PHRASES = {
         "en": "This session is closing. Open it again and repeat the command.",
         "zh": "此会话正在关闭。请重新打开后再执行该命令。",
     },
+    "offline": {
+        "en": "DSH cannot be reached. Check that it is running and that the network is up, then try again.",
+        "zh": "无法连接 DSH。请确认它仍在运行且网络正常，然后重试。",
+    },
+    "signedOut": {
+        "en": "This page is not signed in as DSH's owner. Open the address that DSH printed when it started.",
+        "zh": "此页面未以 DSH 所有者身份登录。请打开 DSH 启动时显示的地址。",
+    },
+    "hostFailed": {
+        "en": "DSH answered with HTTP {status}. Check on the Plugins page that dsh-ebb is on, then reload.",
+        "zh": "DSH 返回了 HTTP {status}。请在“插件”页确认 dsh-ebb 已启用，然后刷新页面。",
+    },
     "noImages": {"en": "That ref is an image, and this model does not accept images."},
     "imageGone": {"en": "That ref is an image, and DSH's attachment store cannot give it: {cause}."},
     "unsaved": {

@@ -11,7 +11,7 @@ ENGINE_RECORD = "engine.json"
 ENGINE_ARGUMENTS = ("-I", "-X", "utf8", "-m", "dsh_ebb.engine")
 """What follows the interpreter on the engine's command line. The shim has them from the manifest."""
 SHIM_FOLDER = Path(__file__).parents[2] / "shim"
-_HOST_SUFFIXES = (".mjs", ".js", ".json", ".yml", ".svg")
+_HOST_SUFFIXES = (".mjs", ".js", ".css", ".json", ".yml", ".svg")
 
 
 def engine_command(python: Path | str) -> list[str]:

@@ -1,0 +1,24 @@
+// DSH's React and controls, and the ways to put something on its page.
+import { lent } from './lent.mjs'
+
+export const NAME = 'dsh-ebb'
+export const ui = lent.borrow('@deepseek-ai/dsh-client-ui-primitives')
+
+/** @type {typeof React} */
+const react = lent.borrow('react')
+export const { createElement: h, Fragment, useEffect, useId, useMemo, useRef, useState } = react
+
+/** The current value of one of DSH's stores. @param {any} store */
+export const useStore = store =>
+  react.useSyncExternalStore(changed => store.subscribe(changed), () => store.getSnapshot())
+
+/** Puts a component into a slot for as long as the plugin is on. @param {any} ctx @param {string} name @param {object} options @param {unknown} component */
+export const fill = (ctx, name, options, component) =>
+  ctx.effect(() => ctx.slots.inject(name, () => ctx.slots.register({ name, ...options }, component)))
+
+/** @param {any} ctx @param {string} href */
+export const addStyles = (ctx, href) =>
+  ctx.effect(() => {
+    const link = document.head.appendChild(Object.assign(document.createElement('link'), { rel: 'stylesheet', href }))
+    return () => link.remove()
+  })

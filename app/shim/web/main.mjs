@@ -1,0 +1,9 @@
+// All that dsh-ebb adds to DSH's web app.
+import { mountCard } from './card/index.mjs'
+import { mountChat } from './chat/index.mjs'
+
+/** @param {any} ctx */
+export function mount(ctx) {
+  mountCard(ctx)
+  mountChat(ctx)
+}
