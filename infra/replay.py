@@ -36,7 +36,7 @@ class Replay:
         self.store = RecordStore(RECORDS, AGGREGATES)
         self.reader = RowReader(self.header)
         self._session, self._audit = SessionProjection(self.header.cwd or ""), AuditProjection()
-        self.state = self._session.state
+        self.state, self.timeline = self._session.state, self._session.timeline
         self.upcaster = DshShakeUpcaster(self.store, self.state)
         self.feed(rows)
 

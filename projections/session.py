@@ -19,12 +19,14 @@ from dsh_ebb.domain.conversation.surface import Surface
 from dsh_ebb.domain.state import SessionState
 from dsh_ebb.projections import inbox, layout, ledger, pins, pressure, recall
 from dsh_ebb.projections.surface import SurfaceProjection
+from dsh_ebb.projections.timeline import Timeline
 
 
 class SessionProjection:
     def __init__(self, workspace: str) -> None:
         self.state = SessionState(surface=Surface(workspace))
         self._surface = SurfaceProjection(self.state.surface)
+        self.timeline = Timeline(self.state.meter)
 
     def apply(self, event: Event) -> None:  # noqa: C901 - one flat list of cases reads best here.
         state = self.state
@@ -36,12 +38,14 @@ class SessionProjection:
                 ledger.append(state, event)
                 recall.append(state.recall, event.node)
                 inbox.append(state.inbox, event.node)
+                self.timeline.note(event.node, event.time)
             case MessagesReplaced():
                 self._surface.replace(event)
                 recall.replace(state.recall, event)
                 layout.replace(state, event)
                 pressure.replace(state, event.node)
                 ledger.replace(state.ledger, event.node)
+                self.timeline.note(event.node, event.time)
             case StepStarted():
                 pressure.start_step(state)
             case InboxChanged():

@@ -55,6 +55,7 @@ def build_manifest() -> Json:
         "loudTypes": list(LOUD_TYPES),
         "loudTexts": list(LOUD_TEXTS),
         "quietOps": list(QUIET_OPS),
+        "recordPrefix": RECORD_PREFIX,
         "statusIdPrefix": NOTICE_ID_PREFIX,
         "usageFields": list(Usage.__annotations__),
         "commands": COMMANDS,

@@ -10,6 +10,7 @@ from dsh_ebb.domain.conversation.markers import PLACEHOLDER_START
 from dsh_ebb.domain.pressure.host import HostFacts
 from dsh_ebb.infra.dsh.rows import RECORD_PREFIX, Header
 from dsh_ebb.views.language import Language
+from dsh_ebb.views.tab.asked import Asked
 
 PROTOCOL_VERSION = 2
 QUIET_OPS = ("step", "stopping")
@@ -81,6 +82,11 @@ class SessionRequest(Frozen):
     config: Any = None
     facts: HostFacts
 
+    @property
+    def reply_language(self) -> Language:
+        """The model reads English."""
+        return Language.EN
+
 
 class Command(SessionRequest):
     op: Literal["command"]
@@ -88,6 +94,22 @@ class Command(SessionRequest):
     input: str
     idle: bool
     language: Language = Language.EN
+
+    @property
+    def reply_language(self) -> Language:
+        return self.language
+
+
+class Look(SessionRequest):
+    """The web app wants to show something."""
+
+    op: Literal["look"]
+    name: str
+    asked: Asked
+
+    @property
+    def reply_language(self) -> Language:
+        return self.asked.language
 
 
 class ToolCall(SessionRequest):
@@ -125,7 +147,9 @@ class RequestAbandoned(SessionRequest):
     code: str = ""
 
 
-AboutSession = Command | ToolCall | Opened | BeforeStep | TurnStopping | RequestFailed | RequestAbandoned
+AboutSession = (
+    Command | Look | ToolCall | Opened | BeforeStep | TurnStopping | RequestFailed | RequestAbandoned
+)
 Request = Open | StartReading | TakeOver | Events | Close | Hello | CheckConfig | AboutSession
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="op")])
 
@@ -136,6 +160,8 @@ class Reply(Frozen):
     """What the model reads, where a tool's `text` is JSON for programs."""
     image: Json | None = None
     """A block to show the model beside the rendering."""
+    view: Json | None = None
+    """What the web app asked to see."""
     error: bool = False
     writes: list[Json] = Field(default_factory=list)
     """Events to append in one batch. One may carry `onThrow`, in force from there on."""

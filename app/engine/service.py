@@ -15,6 +15,7 @@ from dsh_ebb.engine.commands import run_command
 from dsh_ebb.engine.protocol import AboutSession, Reply
 from dsh_ebb.engine.settings_check import check_settings
 from dsh_ebb.engine.tools import run_tool
+from dsh_ebb.engine.web import run_look
 from dsh_ebb.infra.diagnostics import describe_bug
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.dsh.to_rows import Write
@@ -115,7 +116,7 @@ class Engine:
 
 
 def _answer(session: OpenSession, request: AboutSession) -> Json:
-    language = request.language if isinstance(request, protocol.Command) else Language.EN
+    language = request.reply_language
     try:
         reply = _route(session, request)
         reply = reply.model_copy(update={"writes": [_on_wire(write, language) for write in session.writes]})
@@ -141,6 +142,8 @@ def _route(session: OpenSession, request: AboutSession) -> Reply:
             return hooks.request_abandoned(session, request.code)
         case protocol.ToolCall():
             return run_tool(session, request)
+        case protocol.Look():
+            return run_look(session, request)
         case protocol.Command():
             return run_command(session, request)
         case _:

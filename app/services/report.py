@@ -37,14 +37,10 @@ class Facts:
 def gather(log: LogFile, settings: Settings, *, with_text: bool) -> Facts:
     header, title = log.header, ""
     replay = Replay(header=header)
-    timeline = Timeline(replay.state.meter)
     with log.naming_errors():
         for row in log.rows():
-            event = replay.reader.read(row)
-            replay.apply(event)
-            if node := replay.state.surface.logged.get(event.seq):
-                timeline.apply(node, event.time)
-            elif (new_title := title_in(row)) is not None:
+            replay.feed([row])
+            if (new_title := title_in(row)) is not None:
                 title = new_title
     today = context_map(
         OpenSession(replay, Config(settings), HostFacts(is_subagent=header.is_subagent)).next_step()
@@ -55,7 +51,9 @@ def gather(log: LogFile, settings: Settings, *, with_text: bool) -> Facts:
         {block.ref: block.title for zone in today.zones for block in zone.blocks},
         {turn.turn: turn.opening for turn in today.turns},
     )
-    return Facts(header.id, timeline, _wordless(today), replay.operations, words if with_text else None)
+    return Facts(
+        header.id, replay.timeline, _wordless(today), replay.operations, words if with_text else None
+    )
 
 
 def _wordless(today: ContextMap) -> ContextMap:

@@ -1,7 +1,9 @@
 // The bundle's entry: the plugin, plus what its settings card in the web app needs from the host.
 import z from '@deepseek-ai/schemastery'
+import { announceChanges } from './changes.mjs'
 import { start } from './plugin.mjs'
 import { serve } from './routes.mjs'
+import { sessionRoutes } from './session-routes.mjs'
 import { causeOf } from './writer.mjs'
 
 export { inject, name } from './plugin.mjs'
@@ -13,7 +15,8 @@ export const Config = z.any().default({}).volatile()
 
 /** @param {import('./types.js').Context} ctx @param {{ get(): unknown }} config */
 export async function apply(ctx, config) {
-  const { engine } = await start(ctx, () => config.get())
+  const plugin = await start(ctx, () => config.get())
+  const { engine } = plugin
 
   /** Tools belong to each session's preset, so with no session open none is known. @returns {string[]} */
   const toolNames = () =>
@@ -27,5 +30,6 @@ export async function apply(ctx, config) {
       ({ verdict, text }) => verdict ?? { engineDown: text },
       error => ({ engineDown: causeOf(error) }))
 
-  serve(ctx, { check })
+  serve(ctx, { check, ...sessionRoutes(ctx, plugin, () => config.get()) })
+  announceChanges(ctx)
 }

@@ -88,12 +88,14 @@ export async function start(ctx, currentConfig, isSdkScripted) {
     return reply
   }
 
-  /** @param {string} command @param {{ agent: Agent, rawInput: string, signal: AbortSignal }} call */
-  async function runCommand(command, { agent, rawInput, signal }) {
+  /**
+   * Does what the user asked for, under DSH's idle lock if that is free.
+   * @param {Agent} agent @param {Request & { language: 'en' | 'zh' }} request @param {AbortSignal} signal
+   */
+  async function act(agent, request, signal) {
     /** @param {boolean} idle */
     const run = async idle => {
-      const request = { op: 'command', name: command, input: rawInput, idle, language: language() }
-      const reply = await exchange(agent, () => unlessAborted(ask(agent, request), signal))
+      const reply = await exchange(agent, () => unlessAborted(ask(agent, { ...request, idle }), signal))
       if (reply.writes) await writer.save(agent.session, reply.onUnsaved)
       return { kind: reply.error ? 'error' : 'success', text: reply.text }
     }
@@ -104,8 +106,12 @@ export async function start(ctx, currentConfig, isSdkScripted) {
       // The idle lock throws at once while the agent is busy, or shutting down.
       running = isClosing(error) ? Promise.reject(error) : run(false)
     }
-    return running.catch(error => ({ kind: 'error', text: explain(error, language()) }))
+    return running.catch(error => ({ kind: 'error', text: explain(error, request.language) }))
   }
+
+  /** @param {string} command @param {{ agent: Agent, rawInput: string, signal: AbortSignal }} call */
+  const runCommand = (command, { agent, rawInput, signal }) =>
+    act(agent, { op: 'command', name: command, input: rawInput, language: language() }, signal)
 
   /** @param {string} tool @param {unknown} args @param {{ agent?: Agent, signal: AbortSignal }} call */
   async function runTool(tool, args, { agent, signal }) {
@@ -163,7 +169,7 @@ export async function start(ctx, currentConfig, isSdkScripted) {
     for (const session of writer.unsaved) await writer.save(session).catch(error => ctx.logger.error(explain(error, 'en')))
   })
   engine.warmUp()
-  return { engine, language }
+  return { engine, language, ask, act, explain }
 }
 
 /** @param {unknown} error */

@@ -80,6 +80,7 @@ export interface Reply {
   seq: number
   protocol?: number
   verdict?: object
+  view?: object
   last?: { seq: number; type: string; time: number }
   text?: string
   rendering?: string

@@ -1,7 +1,7 @@
 """What a context is made of, in tokens."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from enum import StrEnum
 
 from dsh_ebb.domain.conversation.nodes import STAND_INS, Node, Origin, PartKind, Role
@@ -35,13 +35,19 @@ def composition(nodes: Iterable[Node]) -> Counter[Content]:
     """The figures add up to the messages' tokens exactly."""
     tokens: Counter[Content] = Counter()
     for node in nodes:
-        rest = node.tokens
-        if node.role is Role.ASSISTANT:
-            for part in node.parts:
-                tokens[_OF_PART[part.kind]] += part.tokens + FRAMING
-                rest -= part.tokens + FRAMING
-        tokens[_main_content(node)] += rest
+        for content, share in shares_of(node):
+            tokens[content] += share
     return tokens
+
+
+def shares_of(node: Node) -> Iterator[tuple[Content, int]]:
+    """One message's tokens by kind. A kind may come more than once."""
+    rest = node.tokens
+    if node.role is Role.ASSISTANT:
+        for part in node.parts:
+            yield _OF_PART[part.kind], part.tokens + FRAMING
+            rest -= part.tokens + FRAMING
+    yield _main_content(node), rest
 
 
 def _main_content(node: Node) -> Content:

@@ -9,8 +9,10 @@ const react = lent.borrow('react')
 export const { createElement: h, Fragment, useEffect, useId, useMemo, useRef, useState } = react
 
 /** The current value of one of DSH's stores. @param {any} store */
-export const useStore = store =>
-  react.useSyncExternalStore(changed => store.subscribe(changed), () => store.getSnapshot())
+export function useStore(store) {
+  const subscribe = react.useCallback((/** @type {() => void} */ changed) => store.subscribe(changed), [store])
+  return react.useSyncExternalStore(subscribe, () => store.getSnapshot())
+}
 
 /** Puts a component into a slot for as long as the plugin is on. @param {any} ctx @param {string} name @param {object} options @param {unknown} component */
 export const fill = (ctx, name, options, component) =>

@@ -1,0 +1,1 @@
+"""The Ebb tab: all that it shows, as data and words that the browser only has to draw."""
