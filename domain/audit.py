@@ -19,6 +19,7 @@ class Kind(StrEnum):
     PIN = "pin"
     UNPIN = "unpin"
     COMPRESS = "compress"
+    CORRECT = "correct"
     FOLD = "fold"
     PRUNE = "prune"
     COMPACT = "compact"

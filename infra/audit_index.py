@@ -22,7 +22,7 @@ from dsh_ebb.domain.audit import Actor, AuditEntry, Kind, Status
 from dsh_ebb.infra.dsh.home import Home
 
 CACHE_VARIABLE = "DSH_EBB_CACHE"
-VERSION = 3
+VERSION = 4
 """Raise it when the tables change, or what the history makes of a log."""
 
 _T = TypeVar("_T")

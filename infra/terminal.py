@@ -1,6 +1,8 @@
 """Standard output for the CLI, where a failed write is an expected error."""
 
 import io
+import locale
+import os
 import sys
 from dataclasses import dataclass
 from typing import Any
@@ -27,6 +29,12 @@ class _RedirectedOutput(io.FileIO):
         except OSError as error:
             self._has_failed = True
             raise OutputError(error) from error
+
+
+def is_chinese_locale() -> bool:
+    """Windows sets none of these variables, and names the language in full."""
+    names = (os.environ.get(variable) for variable in ("LC_ALL", "LC_MESSAGES", "LANG"))
+    return (next(filter(None, names), None) or locale.getlocale()[0] or "").startswith(("zh", "Chinese"))
 
 
 def prepare_stdout() -> None:

@@ -25,6 +25,7 @@ _KINDS_OF_MODE = {
     Reversal.UNDO: Kind.UNDO,
     Reversal.RESTORE: Kind.RESTORE,
 }
+_KINDS_OF_SUMMARY = {Actor.HOST: Kind.COMPACT, Actor.USER: Kind.CORRECT}
 _PUTTING_BACK = (Kind.UNDO, Kind.RESTORE)
 
 
@@ -44,7 +45,7 @@ class AuditProjection:
             case SpanCounted():
                 self._counted = event
             case SummaryStarted():
-                kind = Kind.COMPACT if event.actor is Actor.HOST else Kind.COMPRESS
+                kind = _KINDS_OF_SUMMARY.get(event.actor, Kind.COMPRESS)
                 entry = AuditEntry(event.id, kind, event.actor, Status.EXECUTING, event.seq, event.time)
                 entry.reason = "command" if event.by_command else None
                 self._summaries.append(entry)

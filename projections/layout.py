@@ -1,5 +1,7 @@
 """Sorts messages into tiers, and tracks whether the model has seen a map of them."""
 
+import dataclasses
+
 from dsh_ebb.domain.audit import Actor
 from dsh_ebb.domain.conversation.calls import COMPRESS, CONTEXT_MAP
 from dsh_ebb.domain.conversation.events import MessagesReplaced
@@ -44,8 +46,13 @@ def replace(state: SessionState, event: MessagesReplaced) -> None:
         not is_in_transaction or (node.heading.foreign and _tier_before(node, surface) != 4)
     ):
         node.heading = None
-    if node.heading and opened and opened.actor is Actor.MODEL:
-        layout.compressed_turn = state.position.last_turn
+    if node.heading and opened:
+        summary = state.position.counted.summary if state.position.counted else ""
+        node.heading = dataclasses.replace(
+            node.heading, summary=summary, is_correction=opened.actor is Actor.USER
+        )
+        if opened.actor is Actor.MODEL:
+            layout.compressed_turn = state.position.last_turn
     _count(layout, node, +1)
     for old in node.absorbed:
         _count(layout, old, -1)

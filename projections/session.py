@@ -13,6 +13,7 @@ from dsh_ebb.domain.conversation.events import (
     RequestConfigured,
     StepStarted,
     TurnEnded,
+    TurnStarted,
     WindowAnnounced,
 )
 from dsh_ebb.domain.conversation.surface import Surface
@@ -46,6 +47,8 @@ class SessionProjection:
                 pressure.replace(state, event.node)
                 ledger.replace(state.ledger, event.node)
                 self.timeline.note(event.node, event.time)
+            case TurnStarted():
+                self.timeline.note_turn(event.seq, event.turn)
             case StepStarted():
                 pressure.start_step(state)
             case InboxChanged():

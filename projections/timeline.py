@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections import Counter
 from dataclasses import dataclass
+from operator import itemgetter
 
 from dsh_ebb.domain.conversation.composition import Content, shares_of
 from dsh_ebb.domain.conversation.nodes import Node, Role
@@ -32,12 +33,20 @@ class Timeline:
         self._tokens = dict.fromkeys(Content, 0)
         self._samples: list[Sample] = []
         self._answer_seqs: list[int] = []
+        self._turn_starts: list[tuple[int, int]] = [(-1, 0)]
         self._turn = self._time = 0
         self._growing = False
 
     def note(self, node: Node, time: int) -> None:
         """Take each message once the session's folds have placed it."""
         self._unfolded.append((node, time, self._meter.tool_tokens, self._meter.unestimated))
+
+    def note_turn(self, seq: int, turn: int) -> None:
+        self._turn_starts.append((seq, turn))
+
+    def turn_at(self, seq: int) -> int:
+        """The last turn that had begun by then."""
+        return self._turn_starts[bisect_right(self._turn_starts, seq, key=itemgetter(0)) - 1][1]
 
     @property
     def held(self) -> Counter[Content]:

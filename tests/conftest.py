@@ -1,8 +1,12 @@
+import os
 from contextlib import ExitStack
 
 import pytest
 
 from tests.support.lab import Lab
+
+# The CLI and DSH follow the system's language, and most assertions are in English.
+os.environ["LC_ALL"] = "C.UTF-8"
 
 
 @pytest.fixture(autouse=True, scope="session")

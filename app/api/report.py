@@ -9,6 +9,7 @@ from dsh_ebb.domain.settings import Settings
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.page_file import write_page
 from dsh_ebb.services.report import gather
+from dsh_ebb.views.language import Language
 from dsh_ebb.views.report.page import page
 
 
@@ -20,12 +21,15 @@ def write_report(
     with_text: bool = False,
     home: str | Path | None = None,
     profile: str | None = None,
+    language: str = "en",
 ) -> int:
     """Write the page and return its size in bytes. Raises `EbbError` with a line that names the cause.
 
-    Only `with_text` lets in titles, the start of each prompt, and the workspace.
+    Only `with_text` lets in titles, the start of each prompt, and the workspace. `language` is
+    "en" or "zh".
     """
     place = open_home(home, session)
     log = place.find(session)
     settings = profile_settings(place, profile) if profile else Settings()
-    return write_page(Path(output), page(gather(LogFile(log), settings, with_text=with_text)), source=log)
+    html = page(gather(LogFile(log), settings, with_text=with_text), Language.named(language))
+    return write_page(Path(output), html, source=log)

@@ -81,5 +81,7 @@ def main() -> None:
     try:
         _run()
     except EbbError as error:
-        complain(explain(error))
+        # A reader such as `head` may stop early, which is nothing to report.
+        if not isinstance(error.__cause__, BrokenPipeError):
+            complain(explain(error))
         sys.exit(1)

@@ -10,7 +10,15 @@ from typing import Annotated, Any
 import typer
 
 from dsh_ebb.api.failures import explain
-from dsh_ebb.cli.options import HomeOption, JsonOption, OptionalSession, ProfileOption, SessionArgument
+from dsh_ebb.cli.options import (
+    SYSTEM_LANGUAGE,
+    HomeOption,
+    JsonOption,
+    LanguageOption,
+    OptionalSession,
+    ProfileOption,
+    SessionArgument,
+)
 from dsh_ebb.cli.output import complain, show, show_json
 from dsh_ebb.domain.audit import Actor, Kind, Status
 from dsh_ebb.domain.base.errors import RefusedError
@@ -71,6 +79,7 @@ def audit(
         Format | None, typer.Option("--format", help="How to print.", show_default="table")
     ] = None,
     as_json: JsonOption = False,
+    language: LanguageOption = SYSTEM_LANGUAGE,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV for a spreadsheet.")] = False,
 ) -> None:
     """List what was removed, when, by whom, and how many tokens that freed."""
@@ -100,7 +109,7 @@ def audit(
     elif Format.CSV in forms:
         show(view.audit_csv(found.operations, for_a_file=not sys.stdout.isatty()))
     else:
-        show(view.audit_text(found))
+        show(view.audit_text(found, language))
 
 
 def report(
@@ -112,15 +121,16 @@ def report(
     home: HomeOption = None,
     profile: ProfileOption = "web",
     as_json: JsonOption = False,
+    language: LanguageOption = SYSTEM_LANGUAGE,
 ) -> None:
     """Write a self-contained page: context size over time, the map and the history."""
     from dsh_ebb.api.report import write_report
 
-    size = write_report(session, output, with_text=with_text, home=home, profile=profile)
+    size = write_report(session, output, with_text=with_text, home=home, profile=profile, language=language)
     if as_json:
         show_json({"output": str(output), "bytes": size, "withText": with_text})
     else:
-        show(view.report_written(output, size, with_text=with_text))
+        show(view.report_written(output, size, language, with_text=with_text))
 
 
 def _progress_bar(logs: Sequence[Path]) -> Iterable[Path]:

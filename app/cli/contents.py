@@ -2,12 +2,23 @@
 
 from collections.abc import Callable
 
-from dsh_ebb.cli.options import AtOption, HomeOption, JsonOption, SessionArgument
+from dsh_ebb.cli.options import (
+    SYSTEM_LANGUAGE,
+    AtOption,
+    HomeOption,
+    JsonOption,
+    LanguageOption,
+    SessionArgument,
+)
 from dsh_ebb.cli.output import show, show_json
 
 
 def show_context(
-    session: SessionArgument, at: AtOption = None, home: HomeOption = None, as_json: JsonOption = False
+    session: SessionArgument,
+    at: AtOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+    language: LanguageOption = SYSTEM_LANGUAGE,
 ) -> None:
     """Print the context as the model gets it, summaries and placeholders included."""
     from dsh_ebb.api.session import open_session
@@ -17,12 +28,16 @@ def show_context(
     if as_json:
         show_json(context.to_json())
     else:
-        for section in context_sections(context):
+        for section in context_sections(context, language):
             show(section)
 
 
 def list_removed(
-    session: SessionArgument, at: AtOption = None, home: HomeOption = None, as_json: JsonOption = False
+    session: SessionArgument,
+    at: AtOption = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+    language: LanguageOption = SYSTEM_LANGUAGE,
 ) -> None:
     """List what has left the context, with its ref and the operation that removed it."""
     from dsh_ebb.api.session import open_session
@@ -32,7 +47,7 @@ def list_removed(
     if as_json:
         show_json(removed.to_json())
     else:
-        show(removed_text(removed))
+        show(removed_text(removed, language))
 
 
 COMMANDS: dict[str, Callable[..., None]] = {"show": show_context, "removed": list_removed}

@@ -4,7 +4,14 @@ from typing import Annotated
 
 import typer
 
-from dsh_ebb.cli.options import HomeOption, JsonOption, OptionalSession, ProfileOption
+from dsh_ebb.cli.options import (
+    SYSTEM_LANGUAGE,
+    HomeOption,
+    JsonOption,
+    LanguageOption,
+    OptionalSession,
+    ProfileOption,
+)
 from dsh_ebb.cli.output import complain, show, show_json
 
 
@@ -22,6 +29,7 @@ def cost(
     home: HomeOption = None,
     profile: ProfileOption = "web",
     as_json: JsonOption = False,
+    language: LanguageOption = SYSTEM_LANGUAGE,
 ) -> None:
     """Show the logged usage, and what the input would have cost with each `auto` mode."""
     from dsh_ebb.api.cost import estimate_cost
@@ -33,4 +41,4 @@ def cost(
     if as_json:
         show_json(found.to_json())
     else:
-        show(cost_text(found))
+        show(cost_text(found, language))

@@ -5,6 +5,10 @@ from typing import Annotated
 
 import typer
 
+from dsh_ebb.api.failures import explain
+from dsh_ebb.infra.terminal import is_chinese_locale
+from dsh_ebb.views.language import Language, UnknownLanguageError
+
 SESSION_HELP = "A session id or a unique prefix of one, a session folder, or a log file."
 
 SessionArgument = Annotated[str, typer.Argument(metavar="SESSION", help=SESSION_HELP)]
@@ -19,3 +23,23 @@ AtOption = Annotated[
     int | None, typer.Option("--at", metavar="SEQ", min=0, help="As it was after this event.")
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def _language_named(name: str) -> Language:
+    try:
+        return Language.named(name)
+    except UnknownLanguageError as error:
+        raise typer.BadParameter(explain(error)) from None
+
+
+SYSTEM_LANGUAGE = Language.ZH if is_chinese_locale() else Language.EN
+LanguageOption = Annotated[
+    Language,
+    typer.Option(
+        "--language",
+        parser=_language_named,
+        metavar="en|zh",
+        help="Of headings.",
+        show_default="the system's",
+    ),
+]

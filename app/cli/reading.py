@@ -9,7 +9,15 @@ import typer
 
 from dsh_ebb.api.failures import explain
 from dsh_ebb.api.home import open_home
-from dsh_ebb.cli.options import HomeOption, JsonOption, OptionalSession, ProfileOption, SessionArgument
+from dsh_ebb.cli.options import (
+    SYSTEM_LANGUAGE,
+    HomeOption,
+    JsonOption,
+    LanguageOption,
+    OptionalSession,
+    ProfileOption,
+    SessionArgument,
+)
 from dsh_ebb.cli.output import complain, show, show_json, warn
 from dsh_ebb.domain.base.text import encode
 from dsh_ebb.infra.dsh.home import Home
@@ -19,7 +27,9 @@ if TYPE_CHECKING:
     from dsh_ebb.api.session import Session
 
 
-def sessions(home: HomeOption = None, as_json: JsonOption = False) -> None:
+def sessions(
+    home: HomeOption = None, as_json: JsonOption = False, language: LanguageOption = SYSTEM_LANGUAGE
+) -> None:
     """List the sessions in DSH's home, newest first."""
     from dsh_ebb.api.listing import list_sessions
 
@@ -27,7 +37,11 @@ def sessions(home: HomeOption = None, as_json: JsonOption = False) -> None:
     if as_json:
         show_json({"sessions": [entry.to_json() for entry in entries]})
     else:
-        show(words.sessions_text(entries) if entries else words.no_sessions(Home.locate(home).path))
+        show(
+            words.sessions_text(entries, language)
+            if entries
+            else words.no_sessions(Home.locate(home).path, language)
+        )
 
 
 def show_map(
@@ -36,6 +50,7 @@ def show_map(
     home: HomeOption = None,
     profile: ProfileOption = "web",
     as_json: JsonOption = False,
+    language: LanguageOption = SYSTEM_LANGUAGE,
 ) -> None:
     """Show how full the context is, its summaries, and what can be summarised."""
     from dsh_ebb.views.context_map import map_text
@@ -45,8 +60,8 @@ def show_map(
     if as_json:
         show_json({"session": view.id, "events": view.events, "surface": view.surface} | survey.to_json())
     else:
-        heading = words.map_heading(view.id, view.events, len(view.surface))
-        show("\n\n".join([heading, words.map_bars(survey, sys.stdout.encoding), map_text(survey)]))
+        heading = words.map_heading(view.id, view.events, len(view.surface), language)
+        show("\n\n".join([heading, words.map_bars(survey, sys.stdout.encoding), map_text(survey, language)]))
 
 
 def preview(
@@ -55,6 +70,7 @@ def preview(
     home: HomeOption = None,
     profile: ProfileOption = "web",
     as_json: JsonOption = False,
+    language: LanguageOption = SYSTEM_LANGUAGE,
 ) -> None:
     """Show what a shake would free, and how many cached tokens it would cost."""
     from dsh_ebb.views.preview import preview_text
@@ -63,7 +79,7 @@ def preview(
     if as_json:
         show_json(figures.to_json())
     else:
-        show(preview_text(figures))
+        show(preview_text(figures, language))
 
 
 def read(
@@ -110,7 +126,12 @@ def search(
             warn(words.MORE_HITS)
 
 
-def verify(session: OptionalSession = None, home: HomeOption = None, as_json: JsonOption = False) -> None:
+def verify(
+    session: OptionalSession = None,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+    language: LanguageOption = SYSTEM_LANGUAGE,
+) -> None:
     """Check that DSH can reopen a session, and that all removed text can be read back."""
     from dsh_ebb.services.verification import verify_home
 
@@ -121,9 +142,9 @@ def verify(session: OptionalSession = None, home: HomeOption = None, as_json: Js
     if as_json:
         show_json(checked.to_json())
     elif checked.sessions:
-        show("\n".join(map(words.verification_text, checked.sessions)))
+        show("\n".join(words.verification_text(result, language) for result in checked.sessions))
     elif checked.ok:
-        show(words.no_sessions(place.path))
+        show(words.no_sessions(place.path, language))
     raise typer.Exit(0 if checked.ok else 1)
 
 

@@ -1,31 +1,32 @@
-"""`/shake` and `/context-status`. None of them calls the model."""
+"""`/shake`, `/context-status` and the correction of a summary. None of them calls the model."""
 
 import time
 
 from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.base.records import Record
-from dsh_ebb.domain.pressure.context_map import context_map
 from dsh_ebb.domain.shake.lifecycle import NonePendingError
 from dsh_ebb.domain.shake.plans import Mode
-from dsh_ebb.engine.protocol import Command, Reply
+from dsh_ebb.domain.shake.targets import is_target, target_in
+from dsh_ebb.domain.tiers.correction import Correction
+from dsh_ebb.engine.protocol import Command, Correct, Reply
 from dsh_ebb.infra.dsh.to_rows import record_row
-from dsh_ebb.services import pins, restores, shakes
+from dsh_ebb.services import pins, restores, shakes, tiers
+from dsh_ebb.services.overview import overview
 from dsh_ebb.services.session import OpenSession
 from dsh_ebb.views import pins as pin_views
 from dsh_ebb.views import restores as restore_views
 from dsh_ebb.views import shakes as views
-from dsh_ebb.views.context_map import LISTED_BLOCKS, map_text
 from dsh_ebb.views.language import Language
-from dsh_ebb.views.preview import nothing_to_shake, preview_text
+from dsh_ebb.views.overview import overview_text
+from dsh_ebb.views.preview import nothing_to_shake, nothing_to_take_from, preview_text
+from dsh_ebb.views.usage import usage
 
 
 def run_command(session: OpenSession, command: Command) -> Reply:
     language = command.language
     match command.name, *sorted(command.input.lower().split()):
         case ("context-status",):
-            return _report(
-                session, map_text(context_map(session.next_step(), LISTED_BLOCKS), language), language
-            )
+            return _report(session, overview_text(overview(session), language), language)
         case ("shake",):
             return _schedule(session, Mode.PLAIN, command)
         case ("shake", "deep"):
@@ -38,11 +39,16 @@ def run_command(session: OpenSession, command: Command) -> Reply:
             return _cancel(session, command)
         case ("shake", "status"):
             return _status(session, language)
-    return _overrule(session, command) or Reply(error=True, text=views.usage(language))
+    return _overrule(session, command) or Reply(error=True, text=usage(command.name, command.input, language))
+
+
+def correct_summary(session: OpenSession, request: Correct) -> Reply:
+    tiers.correct(session, Correction(request.ref, request.title, request.text), is_idle=request.idle)
+    return Reply()
 
 
 def _overrule(session: OpenSession, command: Command) -> Reply | None:
-    """Undo, restore and pins. Their argument keeps its case, which matters in an older ref."""
+    """The forms that name a turn or a ref, and undo. A ref keeps its case, which matters in an older one."""
     language, typed = command.language, command.input.split()
     words = [word for word in typed if word.lower() != "preview"]
     if command.name != "shake" or not words:
@@ -66,6 +72,9 @@ def _overrule(session: OpenSession, command: Command) -> Reply | None:
         case ("unpin", True, False):
             change = pins.unpin(session, argument, is_idle=command.idle)
             return Reply(text=pin_views.unpinned(change.item, language), on_unsaved=_rows(change.reversal))
+        # A bare number could as well be meant as a count of tokens or of turns.
+        case (word, False, _) if is_target(word) and not word.isdigit():
+            return _shake_one(session, target_in(words[0]), command, is_preview=is_preview)
     return None
 
 
@@ -79,6 +88,17 @@ def _schedule(session: OpenSession, mode: Mode, command: Command) -> Reply:
         preview = shakes.preview(session, mode)
         return Reply(text=nothing_to_shake(preview, language) + _hint(session, mode, 0, language))
     return Reply(text=views.scheduled(scheduled, language), on_unsaved=_rows(scheduled.cancellation))
+
+
+def _shake_one(session: OpenSession, target: str, command: Command, *, is_preview: bool) -> Reply:
+    if error := shakes.why_not(session):
+        raise error
+    language, chosen = command.language, shakes.chosen(session, target)
+    if is_preview and (preview := shakes.preview(session, chosen)).messages:
+        return Reply(text=preview_text(preview, language, target))
+    if not is_preview and (scheduled := shakes.schedule(session, chosen, is_idle=command.idle)):
+        return Reply(text=views.scheduled(scheduled, language), on_unsaved=_rows(scheduled.cancellation))
+    return Reply(text=nothing_to_take_from(target, language))
 
 
 def _preview(session: OpenSession, mode: Mode, language: Language) -> Reply:

@@ -10,10 +10,12 @@ from dsh_ebb.infra.dsh.bundle import ENGINE_ARGUMENTS
 from dsh_ebb.infra.dsh.from_rows import READ_TYPES
 from dsh_ebb.infra.dsh.rows import NOTICE_ID_PREFIX, RECORD_PREFIX, Usage
 from dsh_ebb.views.card import build_card
+from dsh_ebb.views.chat import WORDS as CHAT_WORDS
 from dsh_ebb.views.config_faults import allowed_values
 from dsh_ebb.views.language import Language
 from dsh_ebb.views.notices import PROMPT
 from dsh_ebb.views.shim import COMMANDS, PHRASES
+from dsh_ebb.views.tab.words import WORDS as TAB_WORDS
 
 # DSH passes a schema on as it is, and providers refuse keywords beyond a small set.
 _SCHEMA_KEYWORDS = ("type", "description", "required")
@@ -66,6 +68,8 @@ def build_manifest() -> Json:
         "phrases": PHRASES,
         "settings": [_setting(name, schema) for name, schema in setting_schemas().items()],
         "card": build_card(),
+        "chat": CHAT_WORDS,
+        "tab": TAB_WORDS,
     }
 
 

@@ -74,6 +74,16 @@ class CheckConfig(Frozen):
     language: Language = Language.EN
 
 
+class EstimateLean(Frozen):
+    """Asks what `auto: lean` would have saved in a log. The shim gives this a process of its own."""
+
+    op: Literal["estimate"]
+    id: int
+    path: str
+    config: Any = None
+    language: Language = Language.EN
+
+
 class SessionRequest(Frozen):
     id: int
     session: int
@@ -88,16 +98,28 @@ class SessionRequest(Frozen):
         return Language.EN
 
 
-class Command(SessionRequest):
-    op: Literal["command"]
-    name: str
-    input: str
+class UsersAction(SessionRequest):
     idle: bool
     language: Language = Language.EN
 
     @property
     def reply_language(self) -> Language:
         return self.language
+
+
+class Command(UsersAction):
+    op: Literal["command"]
+    name: str
+    input: str
+
+
+class Correct(UsersAction):
+    """Gives a summary the user's own title and text."""
+
+    op: Literal["correct"]
+    ref: str
+    title: str
+    text: str
 
 
 class Look(SessionRequest):
@@ -148,9 +170,17 @@ class RequestAbandoned(SessionRequest):
 
 
 AboutSession = (
-    Command | Look | ToolCall | Opened | BeforeStep | TurnStopping | RequestFailed | RequestAbandoned
+    Command
+    | Correct
+    | Look
+    | ToolCall
+    | Opened
+    | BeforeStep
+    | TurnStopping
+    | RequestFailed
+    | RequestAbandoned
 )
-Request = Open | StartReading | TakeOver | Events | Close | Hello | CheckConfig | AboutSession
+Request = Open | StartReading | TakeOver | Events | Close | Hello | CheckConfig | EstimateLean | AboutSession
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="op")])
 
 

@@ -1,6 +1,7 @@
 """The engine: it holds a replay of each open session, and routes each request to its use case."""
 
 import logging
+from collections.abc import Callable
 from functools import partial
 from typing import assert_never
 
@@ -11,11 +12,11 @@ from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.conversation.calls import RECALL_TOOLS
 from dsh_ebb.domain.settings.config import Config
 from dsh_ebb.engine import hooks, protocol
-from dsh_ebb.engine.commands import run_command
+from dsh_ebb.engine.commands import correct_summary, run_command
 from dsh_ebb.engine.protocol import AboutSession, Reply
 from dsh_ebb.engine.settings_check import check_settings
 from dsh_ebb.engine.tools import run_tool
-from dsh_ebb.engine.web import run_look
+from dsh_ebb.engine.web import estimate_lean, run_look
 from dsh_ebb.infra.diagnostics import describe_bug
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.dsh.to_rows import Write
@@ -72,10 +73,12 @@ class Engine:
                 return {"id": request.id, "protocol": protocol.PROTOCOL_VERSION}
             case protocol.CheckConfig():
                 return {"id": request.id} | check_settings(request)
+            case protocol.EstimateLean():
+                reply = _or_its_failure(partial(estimate_lean, request), request.language)
+                return {"id": request.id} | reply.to_wire()
             case _:
                 answer = partial(_answer, self._session_of(request), request)
-                is_recall = isinstance(request, protocol.ToolCall) and request.name in RECALL_TOOLS
-                return answer if is_recall else answer()
+                return answer if _is_recall(request) else answer()
 
     def refuse(self, error: EbbError) -> Json:
         """The answer to a line that is not a message."""
@@ -116,16 +119,30 @@ class Engine:
 
 
 def _answer(session: OpenSession, request: AboutSession) -> Json:
-    language = request.reply_language
-    try:
-        reply = _route(session, request)
-        reply = reply.model_copy(update={"writes": [_on_wire(write, language) for write in session.writes]})
-    except Exception as error:
-        reply = Reply(error=True, text=explain(_noted(error), language))
+    reply = _or_its_failure(partial(_decide, session, request), request.reply_language)
     if isinstance(request, protocol.Opened | protocol.BeforeStep):
         # With every answer, even a failure: the step goes ahead whatever becomes of our writes.
         reply = hooks.with_stranded_prompts(session, reply)
     return {"id": request.id} | reply.to_wire()
+
+
+def _is_recall(request: AboutSession) -> bool:
+    if isinstance(request, protocol.Look):
+        return request.name == "search"
+    return isinstance(request, protocol.ToolCall) and request.name in RECALL_TOOLS
+
+
+def _or_its_failure(work: Callable[[], Reply], language: Language) -> Reply:
+    try:
+        return work()
+    except Exception as error:
+        return Reply(error=True, text=explain(_noted(error), language))
+
+
+def _decide(session: OpenSession, request: AboutSession) -> Reply:
+    reply = _route(session, request)
+    writes = [_on_wire(write, request.reply_language) for write in session.writes]
+    return reply.model_copy(update={"writes": writes})
 
 
 def _route(session: OpenSession, request: AboutSession) -> Reply:
@@ -144,6 +161,8 @@ def _route(session: OpenSession, request: AboutSession) -> Reply:
             return run_tool(session, request)
         case protocol.Look():
             return run_look(session, request)
+        case protocol.Correct():
+            return correct_summary(session, request)
         case protocol.Command():
             return run_command(session, request)
         case _:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from dsh_ebb.domain.base.frozen import Json
-from dsh_ebb.domain.settings.config import Config
+from dsh_ebb.domain.settings.config import Config, Fault
 from dsh_ebb.domain.settings.keys import Entry, entries_of
 from dsh_ebb.engine.protocol import CheckConfig
-from dsh_ebb.views.config_faults import finding_line, finding_lines
+from dsh_ebb.views.config_faults import finding_line, finding_lines, setting_meant
 
 
 def check_settings(request: CheckConfig) -> Json:
@@ -25,6 +25,11 @@ def check_settings(request: CheckConfig) -> Json:
         "notes": {note.entry.owner: finding_line(note, language) for note in config.notes},
         "values": config.values
         | {entry.name: entry.typed for entry in config.entries if entry.name in at_fault},
+        "renames": {
+            fault.entry.name: setting_meant(fault.entry.name)
+            for fault in config.faults
+            if fault.kind is Fault.UNKNOWN_KEY and not fault.entry.within
+        },
         "changes": list(_changes(replaced, edited, config.values)),
     }
     refusal = {"error": True, "text": "\n".join(finding_lines(config.faults, language))}

@@ -90,7 +90,7 @@ def context(session: OpenSession) -> Context:
         host_tokens=state.surface.tokens,
         tool_tokens=state.meter.tool_tokens,
         unestimated_tokens=state.meter.unestimated,
-        messages=[_message(node, state.surface.workspace) for node in state.surface if _is_sent(node)],
+        messages=[_message(node, state.surface.workspace) for node in state.surface if is_sent(node)],
     )
 
 
@@ -113,7 +113,7 @@ def attached(attachment: Attachment) -> Attached:
     return Attached(kind=kind, name=attachment.name, offloaded=attachment.is_offloaded)
 
 
-def _is_sent(node: Node) -> bool:
+def is_sent(node: Node) -> bool:
     """DSH drops a message with nothing in it, unless it answers a call."""
     return node.role is Role.TOOL or bool(node.attachments) or any(p.length or p.tool for p in node.parts)
 

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 from dsh_ebb.domain.base.errors import RefusedError, UnreadableLogError
@@ -102,13 +103,27 @@ def unattended(settings: Settings, mode: bool | str) -> Settings:
     return settings.for_all_models(auto=mode, notice=settings.notice.model_copy(update={"enabled": False}))
 
 
-def _tallies(recording: Recording, settings: Settings, window: int | None) -> dict[str, Tally]:
-    def rerun(mode: str) -> Rerun:
-        again = Rerun(recording, unattended(settings, MODES[mode]), HostFacts(), window)
-        deque(again.run(), maxlen=0)
-        again.replay.release()
-        return again
+def lean_against_none(log: LogFile, settings: Settings) -> float:
+    """The input cost of one session under `lean`, where 1 is its cost with no automatic shake."""
+    with log.naming_errors():
+        recording = Recording.of(log.rows(), log.header)
+    window = None if recording.has_window else ASSUMED_WINDOW
+    lean, none = (
+        _rerun(recording, settings, window, mode).tally.bill.cost(settings.cache_price_ratio)
+        for mode in ("lean", "false")
+    )
+    return lean / none if none else 1
 
+
+def _rerun(recording: Recording, settings: Settings, window: int | None, mode: str) -> Rerun:
+    again = Rerun(recording, unattended(settings, MODES[mode]), HostFacts(), window)
+    deque(again.run(), maxlen=0)
+    again.replay.release()
+    return again
+
+
+def _tallies(recording: Recording, settings: Settings, window: int | None) -> dict[str, Tally]:
+    rerun = partial(_rerun, recording, settings, window)
     untouched = rerun("false")
     # Below the line, only lean does anything.
     acting = ["rescue", "true", "lean"] if untouched.has_reached_line else ["lean"]

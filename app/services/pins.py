@@ -6,8 +6,8 @@ from uuid import uuid4
 from dsh_ebb.domain.conversation.nodes import Node, Origin, Role, total_tokens
 from dsh_ebb.domain.conversation.stand_ins import holder_of
 from dsh_ebb.domain.conversation.surface import Pin
-from dsh_ebb.domain.shake.pins import PinRecord, pin_of, target_in
-from dsh_ebb.domain.shake.targets import is_summarised
+from dsh_ebb.domain.shake.pins import PinRecord, pin_of
+from dsh_ebb.domain.shake.targets import is_summarised, target_in
 from dsh_ebb.services.session import OpenSession
 
 

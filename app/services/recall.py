@@ -22,5 +22,10 @@ def page(session: OpenSession, ref: str, offset: int, lines: str, limit: int | N
     return pages.page(session.state.catalog, ref, offset, lines, limit, room)
 
 
+def page_for_a_person(session: OpenSession, ref: str, offset: int, limit: int) -> Page:
+    """It never enters the context, so neither the settings nor the budget make it smaller."""
+    return pages.page(session.state.catalog, ref, offset, "", limit, Room(None, limit))
+
+
 def search(session: OpenSession, query: Query) -> Hits:
     return search_catalog(session.state.catalog, query)

@@ -1,6 +1,6 @@
 """What has left the context: each original text once, with the operation that took it."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass
 
 from dsh_ebb.domain.audit import Actor, AuditEntry, Kind
@@ -64,12 +64,21 @@ class _Departure:
 
 
 def removed(session: OpenSession) -> Removed:
-    replay = session.replay
-    operations = {seq: _operation(entry) for seq, entry in replay.operation_by_replacement.items()}
-    surface = session.state.surface
+    surface, operations = session.state.surface, session.replay.operation_by_replacement
     departures = sorted(_departures(surface), key=_reading_order)
-    items = [_item(gone, operations.get(gone.replacement.seq), surface.workspace) for gone in departures]
-    return Removed(session=replay.header.id, items=items)
+    items = [_item(gone, operations, surface.workspace) for gone in departures]
+    return Removed(session=session.replay.header.id, items=items)
+
+
+def newest_out_of_sight(session: OpenSession, page: slice, by: str = "") -> tuple[list[RemovedItem], int]:
+    """One page of what no excerpt quotes, and how many items there are. `by` is the id of an operation."""
+    surface, operations = session.state.surface, session.replay.operation_by_replacement
+    departures = [gone for gone in _departures(surface) if not _is_quoted(gone)]
+    if by:
+        replacements = {seq for seq, operation in operations.items() if operation.id == by}
+        departures = [gone for gone in departures if gone.replacement.seq in replacements]
+    departures.sort(key=_reading_order, reverse=True)
+    return [_item(gone, operations, surface.workspace) for gone in departures[page]], len(departures)
 
 
 def _departures(surface: Surface) -> Iterable[_Departure]:
@@ -108,8 +117,10 @@ def _operation(entry: AuditEntry) -> Operation:
     return Operation(id=entry.id, kind=entry.kind, actor=entry.actor, seq=entry.seq, time_ms=entry.time_ms)
 
 
-def _item(departure: _Departure, operation: Operation | None, workspace: str) -> RemovedItem:
+def _item(departure: _Departure, operations: Mapping[int, AuditEntry], workspace: str) -> RemovedItem:
     content, node = departure.content, departure.original
+    entry = operations.get(departure.replacement.seq)
+    operation = _operation(entry) if entry else None
     if isinstance(content, Attachment):
         named = attached(content)
         return RemovedItem(
@@ -130,7 +141,7 @@ def _item(departure: _Departure, operation: Operation | None, workspace: str) ->
         tokens=content.tokens,
         length=content.length,
         opening="" if content.tool or node.call else _opening(node, content),
-        still_quoted=not node.call and _is_quoted(content, departure.replacement),
+        still_quoted=_is_quoted(departure),
         operation=operation,
     )
 
@@ -139,7 +150,9 @@ def _opening(node: Node, part: Part) -> str:
     return one_line(node.heading.title if node.heading else part.text, _OPENING)
 
 
-def _is_quoted(part: Part, replacement: Node) -> bool:
-    holder = holder_of(replacement)
-    is_in_sight = holder.origin in STAND_INS
-    return is_in_sight and part.kind is PartKind.TEXT and any(part.data in p.data for p in holder.parts)
+def _is_quoted(departure: _Departure) -> bool:
+    part = departure.content
+    if departure.original.call or isinstance(part, Attachment) or part.kind is not PartKind.TEXT:
+        return False
+    holder = holder_of(departure.replacement)
+    return holder.origin in STAND_INS and any(part.data in shown.data for shown in holder.parts)

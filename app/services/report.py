@@ -11,6 +11,7 @@ from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.dsh.titles import title_in
 from dsh_ebb.infra.replay import Replay
 from dsh_ebb.projections.timeline import Timeline
+from dsh_ebb.services.effects import Effect, effects
 from dsh_ebb.services.session import OpenSession
 
 
@@ -30,8 +31,12 @@ class Facts:
     timeline: Timeline
     map: ContextMap
     """Its titles and openings are blank."""
-    operations: list[AuditEntry]
+    effects: list[Effect]
     words: Words | None
+
+    @property
+    def operations(self) -> list[AuditEntry]:
+        return [effect.entry for effect in self.effects]
 
 
 def gather(log: LogFile, settings: Settings, *, with_text: bool) -> Facts:
@@ -51,9 +56,7 @@ def gather(log: LogFile, settings: Settings, *, with_text: bool) -> Facts:
         {block.ref: block.title for zone in today.zones for block in zone.blocks},
         {turn.turn: turn.opening for turn in today.turns},
     )
-    return Facts(
-        header.id, replay.timeline, _wordless(today), replay.operations, words if with_text else None
-    )
+    return Facts(header.id, replay.timeline, _wordless(today), effects(replay), words if with_text else None)
 
 
 def _wordless(today: ContextMap) -> ContextMap:

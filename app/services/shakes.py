@@ -6,15 +6,21 @@ from uuid import uuid4
 
 from dsh_ebb.domain.audit import AuditEntry, Kind
 from dsh_ebb.domain.base.errors import IllegalWriteError, RefusedError
+from dsh_ebb.domain.conversation.nodes import Node
+from dsh_ebb.domain.conversation.stand_ins import holder_of
 from dsh_ebb.domain.shake import restoration, selection
 from dsh_ebb.domain.shake.lifecycle import Cancelled, Order, RestoreScheduled, Trigger
 from dsh_ebb.domain.shake.plans import Mode, Plan, Policy, Reversal
 from dsh_ebb.domain.shake.preview import Preview
 from dsh_ebb.domain.shake.preview import preview as preview_of
+from dsh_ebb.domain.shake.targets import messages_named, target_in
 from dsh_ebb.services.session import OpenSession
 
 _log = logging.getLogger(__name__)
 _WITH_A_LIFECYCLE = (Kind.SHAKE, Kind.DEEP_SHAKE, Kind.UNDO, Kind.RESTORE)
+
+Scope = Mode | list[Node]
+"""The whole context in one of the two modes, or the messages that the user chose."""
 
 
 class NoRecallError(RefusedError):
@@ -27,7 +33,7 @@ class ShakeScheduled:
     tokens_freed: int
     tokens_before: int
     work_left: int
-    """The tokens of reasoning, arguments and results that it leaves, and that are not protected."""
+    """The unprotected reasoning, arguments and results that a plain shake of the whole context leaves."""
     cancellation: Cancelled
     """To be logged if the record cannot be saved, since a shake that reported an error must not run."""
 
@@ -44,23 +50,36 @@ def why_not(session: OpenSession) -> RefusedError | None:
     return session.why_read_only or (None if session.facts.may_remove(session.settings) else NoRecallError())
 
 
-def preview(session: OpenSession, mode: Mode) -> Preview:
+def preview(session: OpenSession, scope: Scope) -> Preview:
     state, ratio = session.state, session.settings.cache_price_ratio
-    return preview_of(_plan(session, mode), state.surface, state.meter.beside_messages, ratio)
+    return preview_of(plan_of(session, scope), state.surface, state.meter.beside_messages, ratio)
 
 
-def schedule(session: OpenSession, mode: Mode, *, is_idle: bool) -> ShakeScheduled | None:
+def chosen(session: OpenSession, typed: str) -> list[Node]:
+    """The messages in the context that stand for a turn or a ref."""
+    messages = messages_named(target_in(typed), session.state.surface, session.state.recall)
+    return list(dict.fromkeys(map(holder_of, messages)))
+
+
+def plan_of(session: OpenSession, scope: Scope) -> Plan:
+    surface, policy = session.state.surface, Policy.of(session.settings)
+    if isinstance(scope, Mode):
+        return selection.plan(surface, scope, policy)
+    return selection.plan_for(scope, surface, policy)
+
+
+def schedule(session: OpenSession, scope: Scope, *, is_idle: bool) -> ShakeScheduled | None:
     """None if there is nothing to remove."""
     if error := why_not(session):
         raise error
     session.require_idle(is_idle)
-    shakes, plan = session.replay.shakes, _plan(session, mode)
+    shakes, plan = session.replay.shakes, plan_of(session, scope)
     if not (record := shakes.schedule(str(uuid4()), plan, Trigger.USER)):
         return None
     session.commit([record])
-    work_left = selection.work_left_by(plan, session.state.surface)
+    work_left = selection.work_left_by(plan, session.state.surface) if scope is Mode.PLAIN else 0
     return ShakeScheduled(
-        mode, plan.freed, session.state.used, work_left, shakes.after(record).cancel("unsaved")
+        plan.mode, plan.freed, session.state.used, work_left, shakes.after(record).cancel("unsaved")
     )
 
 
@@ -96,10 +115,6 @@ def run_pending(session: OpenSession) -> bool:
         _log.error("The guard refused shake %s: %s", order.id, error)
         session.commit(shakes.give_up())
     return True
-
-
-def _plan(session: OpenSession, mode: Mode) -> Plan:
-    return selection.plan(session.state.surface, mode, Policy.of(session.settings))
 
 
 def _runnable(session: OpenSession) -> Order | None:

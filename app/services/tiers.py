@@ -1,4 +1,4 @@
-"""Compressing old turns and blocks into summaries, and tidying up afterwards."""
+"""Compressing old turns and blocks into summaries, correcting one, and tidying up afterwards."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -12,9 +12,11 @@ from dsh_ebb.domain.conversation.tokens import message_tokens
 from dsh_ebb.domain.shake import selection
 from dsh_ebb.domain.shake.lifecycle import Trigger
 from dsh_ebb.domain.shake.plans import Mode, Plan, Policy
+from dsh_ebb.domain.tiers import correction
 from dsh_ebb.domain.tiers.compress import Draft, Summary, check, fold_due, fold_of, running_tools
+from dsh_ebb.domain.tiers.correction import Correction
 from dsh_ebb.domain.tiers.faults import Fault
-from dsh_ebb.services.session import OpenSession
+from dsh_ebb.services.session import BusyError, OpenSession
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,16 @@ def compress(
         is_unfoldable=tools not in ([], [COMPRESS]),
         ends_turn=state.latches.woken,
     )
+
+
+def correct(session: OpenSession, wanted: Correction, *, is_idle: bool) -> None:
+    """It takes effect at once, since DSH lets a summary be replaced between turns."""
+    session.require_writable()
+    session.require_idle(is_idle)
+    state = session.state
+    if state.position.summary:
+        raise BusyError
+    session.commit([correction.correct(str(uuid4()), wanted, state.surface, state.layout, session.settings)])
 
 
 def tidy_up(session: OpenSession) -> bool:

@@ -1,10 +1,10 @@
-// The bundle's entry: the plugin, plus what its settings card in the web app needs from the host.
+// The bundle's entry: the plugin, plus what the web app needs from the host.
 import z from '@deepseek-ai/schemastery'
 import { announceChanges } from './changes.mjs'
+import { languageIn } from './language.mjs'
 import { start } from './plugin.mjs'
 import { serve } from './routes.mjs'
 import { sessionRoutes } from './session-routes.mjs'
-import { causeOf } from './writer.mjs'
 
 export { inject, name } from './plugin.mjs'
 
@@ -16,7 +16,7 @@ export const Config = z.any().default({}).volatile()
 /** @param {import('./types.js').Context} ctx @param {{ get(): unknown }} config */
 export async function apply(ctx, config) {
   const plugin = await start(ctx, () => config.get())
-  const { engine } = plugin
+  const { engine, explain, notePageLanguage } = plugin
 
   /** Tools belong to each session's preset, so with no session open none is known. @returns {string[]} */
   const toolNames = () =>
@@ -24,12 +24,15 @@ export async function apply(ctx, config) {
       .flatMap((/** @type {unknown} */ agent) => ctx.get('tools').schemas(agent))
       .map((/** @type {{ name: string }} */ tool) => tool.name)
 
-  /** Has the engine read a config and the card's edits to it. @param {Record<string, unknown>} draft */
-  const check = ({ config, edits, language }) =>
-    engine.ask({ op: 'check', config, edits, language, tools: toolNames() }).then(
-      ({ verdict, text }) => verdict ?? { engineDown: text },
-      error => ({ engineDown: causeOf(error) }))
+  /** Has the engine read the config with the card's edits to it. @param {any} draft */
+  const check = ({ edits, language }) =>
+    engine.ask({ op: 'check', config: config.get(), edits, language, tools: toolNames() }).then(
+      ({ verdict, text }) => verdict ?? { error: text },
+      error => ({ error: explain(error, languageIn(language)) }))
 
-  serve(ctx, { check, ...sessionRoutes(ctx, plugin, () => config.get()) })
+  /** @param {any} page */
+  const language = async page => (notePageLanguage(languageIn(page.language)), {})
+
+  serve(ctx, { check, language, ...sessionRoutes(ctx, plugin, () => config.get()) })
   announceChanges(ctx)
 }

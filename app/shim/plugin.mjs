@@ -2,6 +2,7 @@
 import { Engine } from './engine.mjs'
 import { factsOf, meteredTokens } from './facts.mjs'
 import { joinAgentLoop } from './hooks.mjs'
+import { usersLanguage } from './language.mjs'
 import manifest from './manifest.json' with { type: 'json' }
 import { isQuiet, noteQuiet } from './quiet.mjs'
 import { watchOpenings } from './read-ahead.mjs'
@@ -9,6 +10,7 @@ import { render, valueOf } from './results.mjs'
 import { causeOf, UnsavedError, Writer } from './writer.mjs'
 
 /** @import { Agent, Context, Link, Reply, Request } from './types.js' */
+/** @import { Language } from './language.mjs' */
 
 export const name = 'dsh-ebb'
 export const inject = ['sessions', 'tools']
@@ -31,16 +33,19 @@ export async function start(ctx, currentConfig, isSdkScripted) {
   const engine = new Engine()
   const writer = new Writer(ctx.sessions, appendPluginRecord)
 
-  /** @returns {'en' | 'zh'} */
-  function language() {
-    const chosen = currentConfig()?.language
-    if (chosen === 'en' || chosen === 'zh') return chosen
-    const preference = ctx.get('settings')?.describe().find((/** @type {any} */ row) => row.ns === 'locale')
-    const locale = preference?.value?.preference ?? Intl.DateTimeFormat().resolvedOptions().locale
-    return locale.startsWith('zh') ? 'zh' : 'en'
+  /** @type {Language | undefined} */
+  let pageLanguage
+  let renewMenu = () => {}
+  const language = () => usersLanguage(ctx, currentConfig(), pageLanguage)
+
+  /** @param {Language} ofPage */
+  function notePageLanguage(ofPage) {
+    const before = language()
+    pageLanguage = ofPage
+    if (language() !== before) renewMenu()
   }
 
-  /** @param {unknown} error @param {'en' | 'zh'} tongue */
+  /** @param {unknown} error @param {Language} tongue */
   function explain(error, tongue) {
     const phrase = manifest.phrases[error instanceof UnsavedError ? 'unsaved' : isClosing(error) ? 'closing' : 'engineDown']
     return phrase[tongue].replace('{cause}', () => causeOf(error))
@@ -90,7 +95,7 @@ export async function start(ctx, currentConfig, isSdkScripted) {
 
   /**
    * Does what the user asked for, under DSH's idle lock if that is free.
-   * @param {Agent} agent @param {Request & { language: 'en' | 'zh' }} request @param {AbortSignal} signal
+   * @param {Agent} agent @param {Request & { language: Language }} request @param {AbortSignal} signal
    */
   async function act(agent, request, signal) {
     /** @param {boolean} idle */
@@ -143,11 +148,11 @@ export async function start(ctx, currentConfig, isSdkScripted) {
           handler: (/** @type {any} */ call) => runCommand(name, call),
         }))
     let withdrawals = register()
-    scope.on('settings/document-updated', row => {
-      if (row !== name && row !== 'locale') return
+    renewMenu = () => {
       for (const withdraw of withdrawals) withdraw()
       withdrawals = register()
-    })
+    }
+    scope.on('settings/document-updated', row => void ((row === name || row === 'locale') && renewMenu()))
   })
 
   ctx.inject(['systemPrompt'], scope => {
@@ -169,7 +174,7 @@ export async function start(ctx, currentConfig, isSdkScripted) {
     for (const session of writer.unsaved) await writer.save(session).catch(error => ctx.logger.error(explain(error, 'en')))
   })
   engine.warmUp()
-  return { engine, language, ask, act, explain }
+  return { engine, ask, act, explain, notePageLanguage }
 }
 
 /** @param {unknown} error */

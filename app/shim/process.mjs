@@ -1,9 +1,7 @@
-// The Python engine as one child process: starting it, feeding it events and asking it.
-import { spawn } from 'node:child_process'
-import { existsSync, readFileSync } from 'node:fs'
-import { homedir } from 'node:os'
+// The Python engine as one child process: feeding it events and asking it.
 import { createInterface } from 'node:readline'
 import manifest from './manifest.json' with { type: 'json' }
+import { lastWords, spawnEngine } from './spawn.mjs'
 
 /** @import { Reply, Session } from './types.js' */
 /** @typedef {{ key: number, seq: number, idle: NodeJS.Timeout, placed?: Promise<void> }} Cursor */
@@ -27,18 +25,6 @@ export class DeadlineError extends Error {
 
 /** A slow session now has this process to itself, so the request should go to another process. */
 export class DisplacedError extends Error {}
-
-function spawnEngine() {
-  const record = new URL('./engine.json', import.meta.url)
-  const child = existsSync(record)
-    ? spawn(JSON.parse(readFileSync(record, 'utf8')).python, manifest.engineArguments, { windowsHide: true })
-    // Windows looks for a bare name in the working directory first, so that must not be a workspace.
-    : spawn('dsh-ebb', ['engine'], { windowsHide: true, cwd: homedir() })
-  if (child.stdin) return child
-  // Out of file descriptors, Node gives a child without pipes. Its error comes later, and would end DSH if unheard.
-  child.on('error', () => {})
-  throw new Error('too many files are open')
-}
 
 /** An event less the bulk that the engine never reads. @param {any} event */
 function slim(event) {
@@ -82,7 +68,7 @@ export class EngineProcess {
     this.#onSlow = onSlow
     this.#child.on('error', error => this.stop(error))
     this.#child.on('close', (code, signal) =>
-      this.stop(new Error(this.#stderr.trim().split('\n').at(-1) || `it exited (${signal ?? code})`)))
+      this.stop(new Error(lastWords(this.#stderr) || `it exited (${signal ?? code})`)))
     this.#child.stdin.on('error', () => {}) // The `close` event follows, and reports the cause.
     this.#child.stderr.on('data', chunk => (this.#stderr = (this.#stderr + chunk).slice(-500)))
     createInterface(this.#child.stdout).on('line', line => {

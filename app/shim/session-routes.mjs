@@ -1,11 +1,10 @@
 // The routes through which the web app looks at a session and acts on it. Each answers `{ view }` or `{ error }`.
+import { runErrand } from './errand.mjs'
+import { languageIn } from './language.mjs'
 import { causeOf } from './writer.mjs'
 
-/** @import { Agent, Context, Reply, Session } from './types.js' */
+/** @import { Agent, Context, Reply, Request, Session } from './types.js' */
 /** @typedef {Awaited<ReturnType<typeof import('./plugin.mjs').start>>} Plugin */
-
-/** @param {unknown} asked @returns {'en' | 'zh'} */
-const languageIn = asked => (asked === 'zh' ? 'zh' : 'en')
 
 /** @param {Context} ctx @param {Plugin} plugin @param {() => unknown} currentConfig */
 export function sessionRoutes(ctx, { engine, ask, act, explain }, currentConfig) {
@@ -39,15 +38,28 @@ export function sessionRoutes(ctx, { engine, ask, act, explain }, currentConfig)
     return answer.then(asJson, error => ({ error: explain(error, languageIn(asked.language)) }))
   }
 
-  /** DSH makes the session live for this, as it does for a command. @param {any} body @param {AbortSignal} signal */
-  async function shake({ session, input, language }, signal) {
-    const { agent, error } = await ctx.get('sessionController').resolveAgent(session)
+  /** @param {any} body @param {AbortSignal} signal */
+  async function estimate({ session, language }, signal) {
+    const path = await ctx.get('sessionPersistence').resolveCurrentLog(session).catch(() => undefined)
+    if (!path) return { view: { text: '' } }
+    return runErrand({ op: 'estimate', path, config: currentConfig(), language }, signal)
+      .then(asJson, error => ({ error: explain(error, languageIn(language)) }))
+  }
+
+  /** DSH makes the session live for an action, as it does for a command. @param {(body: any) => Request} requestIn */
+  const action = requestIn => async (/** @type {any} */ body, /** @type {AbortSignal} */ signal) => {
+    const { agent, error } = await ctx.get('sessionController').resolveAgent(body.session)
     if (error) return { error: causeOf(error) }
-    const { kind, text } = await act(agent, { op: 'command', name: 'shake', input, language: languageIn(language) }, signal)
+    const { kind, text } = await act(agent, { ...requestIn(body), language: languageIn(body.language) }, signal)
     return kind === 'error' ? { error: text } : { view: { text } }
   }
 
-  return { look, shake }
+  return {
+    look,
+    estimate,
+    shake: action(({ input }) => ({ op: 'command', name: 'shake', input })),
+    correct: action(({ ref, title, text }) => ({ op: 'correct', ref, title, text })),
+  }
 }
 
 /** @param {Reply} reply */

@@ -26,6 +26,11 @@ def finding_line(finding: Finding, language: Language = Language.EN) -> str:
     return f"{key}: {said}"
 
 
+def setting_meant(unknown_key: str) -> str | None:
+    guesses = get_close_matches(unknown_key[:_LONGEST_NAME], setting_schemas(), n=1)
+    return current_name(unknown_key) or next(iter(guesses), None)
+
+
 def allowed_values(schema: Json, language: Language) -> str:
     say = language.pick
     if "enum" in schema:
@@ -57,8 +62,8 @@ def _fault(kind: Fault, finding: Finding, language: Language) -> str:
         case Fault.UNKNOWN_KEY:
             if renamed := current_name(name):
                 return say(f"is now called {renamed}", f"已改名为 {renamed}")
-            guesses = get_close_matches(name[:_LONGEST_NAME], setting_schemas(), n=1)
-            hint = "".join(say(f"; did you mean {guess}?", f"，是否想写 {guess}？") for guess in guesses)
+            guess = setting_meant(name)
+            hint = say(f"; did you mean {guess}?", f"，是否想写 {guess}？") if guess else ""
             return say("no such setting", "没有这个设置") + hint
         case Fault.NOT_A_GROUP:
             return say(

@@ -44,7 +44,8 @@ def reminder(record: ReminderSent, context_map: ContextMap) -> str:
     if record.line:
         reasons.insert(0, f"The context has reached the line of {record.line:,} tokens.")
     afterwards = (
-        "Then report in a sentence or two and stop: this turn is for nothing else."
+        "Then report in a sentence or two, in the conversation's language, and stop: "
+        "this turn is for nothing else."
         if record.wake
         else "Then carry on with the task."
     )
@@ -72,7 +73,8 @@ def copied_placeholder(calls: list[Part]) -> str:
 
 def receipt(done: Compression) -> str:
     """It holds no map, because after a success a fresh one reads as a new offer."""
-    afterwards = "report in a sentence or two and stop." if done.ends_turn else "carry on with the task."
+    report = "report in a sentence or two, in the conversation's language, and stop."
+    afterwards = report if done.ends_turn else "carry on with the task."
     lines = [f"Compressed. Do not call compress again now; {afterwards}"]
     lines += (
         f"l{draft.source_tier} → L{tier_above(draft.source_tier)} “{draft.title}”: "

@@ -3,7 +3,7 @@
 from dsh_ebb.domain.shake.plans import Mode, Policy
 from dsh_ebb.domain.shake.preview import Exempt, HeldBack, Preview
 from dsh_ebb.domain.shake.protections import Protection
-from dsh_ebb.views.contents import content_name
+from dsh_ebb.views.labels import content_label
 from dsh_ebb.views.language import Language
 
 _REASONS: dict[Protection | Exempt, tuple[str, str]] = {
@@ -31,15 +31,18 @@ _WAYS_FORWARD: dict[Protection | Exempt, tuple[str, str]] = {
 }
 
 
-def preview_text(preview: Preview, language: Language = Language.EN) -> str:
+def preview_text(preview: Preview, language: Language = Language.EN, target: str = "") -> str:
+    """`target` is the turn or ref that the shake is limited to."""
     say = language.pick
     protected = [
         f"- {say(*_REASONS[kept.reason])}: {kept.tokens:,} " + say("tokens", "token")
         for kept in preview.protected
     ]
-    sections = _changes(preview, language) if preview.messages else [[nothing_to_shake(preview, language)]]
+    sections = (
+        _changes(preview, target, language) if preview.messages else [[nothing_to_shake(preview, language)]]
+    )
     if protected:
-        sections.append([say("Protected:", "受保护的内容："), *protected])
+        sections.append([say("These stay:", "保留不动的内容："), *protected])
     return "\n\n".join("\n".join(lines) for lines in sections)
 
 
@@ -56,6 +59,15 @@ def nothing_to_shake(preview: Preview, language: Language) -> str:
     else:
         cause = say("No older step is large enough to save anything.", "较早的步骤都太小，省不下空间。")
     return say("Nothing to shake. ", "没有可收起的内容。") + cause
+
+
+def nothing_to_take_from(target: str, language: Language) -> str:
+    return language.pick(
+        f"Nothing to shake in {target}: it is pinned, shaken already or too small, or it is something that "
+        "always stays, such as your messages and the words of an answer.",
+        f"{target} 中没有可收起的内容：它已被固定、已经收起或太小，"
+        "或者属于始终保留的内容（如你的消息和回答正文）。",
+    )
 
 
 def _what_protects(held: HeldBack, policy: Policy, language: Language) -> str:
@@ -77,9 +89,9 @@ def _what_protects(held: HeldBack, policy: Policy, language: Language) -> str:
     return largest + say(f"stays, as a shake keeps {what}. ", f"它属于{what}，因此保留。") + say(*way)
 
 
-def _changes(preview: Preview, language: Language) -> list[list[str]]:
+def _changes(preview: Preview, target: str, language: Language) -> list[list[str]]:
     say = language.pick
-    command = "/shake deep" if preview.mode is Mode.DEEP else "/shake"
+    command = f"/shake {target}" if target else "/shake deep" if preview.mode is Mode.DEEP else "/shake"
     freed, share = f"{preview.tokens_freed:,}", f"{preview.tokens_freed / preview.tokens_before:.0%}"
     change = f"{preview.tokens_before:,} → {preview.tokens_after:,}"
     rebuilt, ratio = f"{preview.cache_rebuilt_tokens:,}", f"{preview.cache_price_ratio:g}"
@@ -90,22 +102,26 @@ def _changes(preview: Preview, language: Language) -> list[list[str]]:
                 f"{command} 将释放 {freed} token（{share}）：{change}。目前尚未做任何改动。",
             ),
             *(
-                f"- {content_name(row.kind, language)}: {row.before:,} → {row.after:,}"
+                f"- {content_label(row.kind, language)}: {row.before:,} → {row.after:,}"
                 for row in preview.kinds
+                if row.before != row.after
             ),
         ],
         [
             say("Largest items:", "最大的几项："),
             *(
-                f"- {item.tokens:,} · T{item.turn} · {content_name(item.kind, language)} · {item.what}"
+                say(
+                    f"- Turn {item.turn}, {item.tokens:,} tokens: {item.what}",
+                    f"- 第 {item.turn} 轮，{item.tokens:,} token：{item.what}",
+                )
                 for item in preview.largest
             ),
         ],
         [
             say(
-                f"Cache: the next request pays the uncached price for {rebuilt} tokens. At {ratio} times "
-                f"the cached price, that pays back after about {preview.payback_requests} requests.",
-                f"缓存：下一次请求有 {rebuilt} token 无法命中缓存。按未命中价格为命中的 {ratio} 倍计算，"
+                f"Cost: the next request pays the uncached price for {rebuilt} tokens, once. At {ratio} "
+                f"times the cached price, that pays back after about {preview.payback_requests} requests.",
+                f"费用：下一次请求有 {rebuilt} token 无法命中缓存。按未命中价格为命中的 {ratio} 倍计算，"
                 f"约 {preview.payback_requests} 次请求后回本。",
             )
         ],

@@ -4,23 +4,16 @@ from collections.abc import Sequence
 
 from dsh_ebb.domain.audit import Actor, AuditEntry, Kind, Status
 from dsh_ebb.domain.settings.config import Finding
-from dsh_ebb.domain.shake.lifecycle import Trigger
 from dsh_ebb.domain.shake.plans import Mode, Reversal
 from dsh_ebb.domain.shake.preview import Preview
 from dsh_ebb.services.shakes import ShakeScheduled, ShakeStatus
 from dsh_ebb.views.config_faults import finding_lines
 from dsh_ebb.views.errors import explain
 from dsh_ebb.views.language import Language
+from dsh_ebb.views.operations import trigger_in_words
 
 _LISTED_RUNS = 20
 _WORTH_A_HINT = 1000
-_TRIGGERS: dict[str | None, tuple[str, str]] = {
-    Trigger.LINE: ("automatic, as the context was nearly full", "上下文快满时自动执行"),
-    Trigger.RESCUE: ("automatic, in the place of DSH's lossy compaction", "自动执行，代替 DSH 的有损压缩"),
-    Trigger.LEAN: ("automatic, to lower the input cost", "为降低输入费用自动执行"),
-    Trigger.OVERFLOW: ("automatic, after an overflow", "超出窗口后自动执行"),
-    Trigger.COMPRESS: ("along with a summary", "写摘要时一并执行"),
-}
 _NAMES = {
     Kind.SHAKE: ("plain shake", "普通收起"),
     Kind.DEEP_SHAKE: ("deep shake", "深度收起"),
@@ -34,14 +27,6 @@ _OUTCOMES = {
     Status.CANCELLED: ("cancelled", "已取消"),
     Status.INHERITED: ("left to the parent session", "属于父会话，不在此执行"),
 }
-
-
-def usage(language: Language) -> str:
-    forms = (
-        "/shake [deep] [preview], /shake undo [preview], /shake restore REF [preview], "
-        "/shake pin T12|REF [preview], /shake unpin T12|REF, /shake cancel, /shake status, /context-status"
-    )
-    return language.pick(f"Usage: {forms}", f"用法：{forms}")
 
 
 def scheduled(shake: ShakeScheduled, language: Language) -> str:
@@ -173,8 +158,8 @@ def _past(shake: AuditEntry, now_ms: int, language: Language) -> str:
 def operation_name(shake: AuditEntry, language: Language) -> str:
     say = language.pick
     name = say(*_NAMES[shake.kind])
-    if trigger := _TRIGGERS.get(shake.reason):
-        return say(f"{name} ({trigger[0]})", f"{name}（{trigger[1]}）")
+    if trigger := trigger_in_words(shake, language):
+        return say(f"{name} ({trigger})", f"{name}（{trigger}）")
     return name
 
 

@@ -7,13 +7,13 @@ COMMANDS = [
             "en": "Free context without a model call; the model can read it all back",
             "zh": "不调用模型，释放上下文；收起的内容都能找回原文",
         },
-        "hint": "[deep | undo | restore REF | pin T12] [preview] | unpin T12 | cancel | status",
+        "hint": "[deep | T12 | undo | restore REF | pin T12] [preview] | unpin T12 | cancel | status",
     },
     {
         "name": "context-status",
         "description": {
-            "en": "Show how full the context is, its summaries, and what can be summarised",
-            "zh": "查看上下文占用、已有的摘要，以及哪些内容可以写成摘要",
+            "en": "Show what fills the context, and how to free some",
+            "zh": "查看上下文被什么占用，以及如何腾出空间",
         },
     },
 ]

@@ -48,6 +48,7 @@ class Summarise:
     block: str
     route: tuple[str, str]
     """The provider and the model that wrote the summary."""
+    is_correction: bool = False
 
 
 @dataclass(slots=True)

@@ -139,6 +139,7 @@ class SpanCounted(Event):
     tokens: int
     is_summary: bool
     summary_id: str | None
+    summary: str
 
 
 @dataclass(slots=True)

@@ -151,6 +151,10 @@ class Heading:
     title: str
     foreign: bool = False
     """DSH wrote the summary itself."""
+    summary: str = ""
+    """As its writer gave it, without the frame that the message puts around it."""
+    is_correction: bool = False
+    """The user wrote it, in the place of the one block that it replaced."""
 
 
 @dataclass(slots=True, eq=False, repr=False)

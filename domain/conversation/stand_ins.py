@@ -31,6 +31,13 @@ def earlier_outputs(result: Node) -> Iterator[Node]:
             yield result
 
 
+def summarised_by(block: Node) -> tuple[Node, ...]:
+    """What a block is the summary of, however often it was corrected."""
+    while block.heading and block.heading.is_correction:
+        block = block.absorbed[0]
+    return block.absorbed
+
+
 def excerpt_under(history: Node) -> Node:
     """The excerpt that restored history replaced. Any other message is its own answer."""
     while history.origin is Origin.RESTORED and history.absorbed:

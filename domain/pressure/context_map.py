@@ -4,6 +4,7 @@ from dsh_ebb.domain.base.frozen import Frozen
 from dsh_ebb.domain.base.text import one_line
 from dsh_ebb.domain.conversation.nodes import Node, digest_of_span, total_tokens
 from dsh_ebb.domain.conversation.refs import ref_of
+from dsh_ebb.domain.conversation.stand_ins import summarised_by
 from dsh_ebb.domain.pressure.meter import Gauge
 from dsh_ebb.domain.pressure.outlook import Outlook
 from dsh_ebb.domain.tiers.layout import SUMMARY_TIERS, tier_above
@@ -119,6 +120,6 @@ def _block(index: int, block: Node) -> BlockEntry | None:
         turns=turn_range(block.coverage),
         tokens=block.tokens,
         title=one_line(block.heading.title, 120),
-        ref=ref_of(digest_of_span(block.absorbed)),
+        ref=ref_of(digest_of_span(summarised_by(block))),
         foreign=block.heading.foreign,
     )

@@ -18,6 +18,7 @@ from dsh_ebb.domain.conversation.nodes import (
     digest_of_step,
 )
 from dsh_ebb.domain.conversation.refs import ANY_REF, ref_of
+from dsh_ebb.domain.conversation.stand_ins import summarised_by
 from dsh_ebb.domain.recall.arguments import decoded_arguments
 from dsh_ebb.domain.recall.index import Call, Image, RecallIndex, Span, Step, Target, Text
 
@@ -104,7 +105,7 @@ def _entry(node: Node) -> str:
     turns, ends = f"T{node.turn}", [part.ref for part in node.parts]
     if node.coverage:
         turns = f"T{node.coverage.first_turn}–{turns}"
-        ends.append(f"(its outline: {ref_of(digest_of_span(node.absorbed))})")
+        ends.append(f"(its outline: {ref_of(digest_of_span(summarised_by(node)))})")
     if node.attachments:
         ends.append(f"({_attachments(node)})")
     return f"{turns} {label_of(node)}: {words} → {' '.join(ends)}"

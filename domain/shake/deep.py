@@ -41,16 +41,21 @@ def select(surface: Surface, policy: Policy, protected: Protections, excerpt_lim
     least = policy.assistant_block_min_tokens
     worthwhile = surface.index(_is_worth_an_excerpt, least)
     firsts = worthwhile if excerpt_limit is None else surface.index(_can_collapse, least)
-    steps = (first for first in firsts if first.origin is not Origin.RESTORED)
-    items = list(_items(sorted(steps, key=lambda node: node.place), policy, protected))
+    items = _items_in_order(firsts, policy, protected)
     oldest = 0 if excerpt_limit is None else _count_to_collapse(items, excerpt_limit, surface.workspace)
     newer = [item for item in items[oldest:] if item.nodes[0] in worthwhile]
     cuts = _collapses(items[:oldest]) + _excerpts(newer, surface.workspace)
-    # Whatever no excerpt takes, or takes for a smaller saving, still loses what a plain shake would remove.
-    cuts = [cut for cut in cuts if not _plain_frees_more(cut, policy)]
-    taken = {node for cut in cuts for node in cut.span}
-    rest = (node for first in firsts for node in _with_results(first) if node not in taken)
-    return cuts + list(_plain_cuts((node for node in rest if node not in protected), policy))
+    return _with_plain_cuts(cuts, firsts, policy, protected)
+
+
+def select_among(
+    messages: Iterable[Node], workspace: str, policy: Policy, protected: Protections
+) -> list[Cut]:
+    """The same, for only the steps that these messages belong to."""
+    steps = dict.fromkeys(node.caller or node for node in messages)
+    firsts = [first for first in steps if _is_worth_an_excerpt(first, policy.assistant_block_min_tokens)]
+    cuts = _excerpts(_items_in_order(firsts, policy, protected), workspace)
+    return _with_plain_cuts(cuts, firsts, policy, protected)
 
 
 def recheck(
@@ -90,6 +95,11 @@ def _with_results(first: Node) -> list[Node]:
     return nodes
 
 
+def _items_in_order(firsts: Iterable[Node], policy: Policy, protected: Protections) -> list[_Item]:
+    steps = (first for first in firsts if first.origin is not Origin.RESTORED)
+    return list(_items(sorted(steps, key=lambda node: node.place), policy, protected))
+
+
 def _items(firsts: Iterable[Node], policy: Policy, protected: Protections) -> Iterator[_Item]:
     for first in firsts:
         nodes = _with_results(first)
@@ -103,6 +113,16 @@ def _items(firsts: Iterable[Node], policy: Policy, protected: Protections) -> It
 def _has_file(node: Node) -> bool:
     """Of all attachments, only an image can be given back."""
     return any(attachment.kind != "image" for attachment in node.attachments)
+
+
+def _with_plain_cuts(
+    cuts: list[Cut], firsts: Iterable[Node], policy: Policy, protected: Protections
+) -> list[Cut]:
+    """Whatever no excerpt takes, or takes for a smaller saving, still loses what a plain shake removes."""
+    cuts = [cut for cut in cuts if not _plain_frees_more(cut, policy)]
+    taken = {node for cut in cuts for node in cut.span}
+    rest = (node for first in firsts for node in _with_results(first) if node not in taken)
+    return cuts + list(_plain_cuts((node for node in rest if node not in protected), policy))
 
 
 def _plain_cuts(nodes: Iterable[Node], policy: Policy) -> Iterator[Cut]:

@@ -1,20 +1,15 @@
 """Pins: the turns and refs that the user wants kept. A pin takes effect as soon as it is logged."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 from dsh_ebb.domain.base.errors import IllegalWriteError, RefusedError
 from dsh_ebb.domain.base.records import Aggregate, Record
-from dsh_ebb.domain.conversation.refs import ANY_REF, ref_in
-from dsh_ebb.domain.conversation.stand_ins import originals_of
 from dsh_ebb.domain.conversation.surface import Pin, Surface
 from dsh_ebb.domain.recall.index import RecallIndex
-from dsh_ebb.domain.recall.reading import find
-from dsh_ebb.domain.shake.targets import SummarisedError, is_summarised, messages_behind
+from dsh_ebb.domain.shake.targets import TURN, messages_named
 
 STREAM = "pins"
-_TURN = re.compile(r"[Tt]?\s*([0-9]{1,9})")
 
 
 class PinRecord(Record):
@@ -34,15 +29,6 @@ class Unpinned(PinRecord):
 
 
 PIN_RECORDS = (Pinned, Unpinned)
-
-
-class BadPinTargetError(RefusedError):
-    pass
-
-
-@dataclass
-class NoSuchTurnError(RefusedError):
-    name: str
 
 
 @dataclass
@@ -80,25 +66,6 @@ class Pins(Aggregate):
         return replace(self, targets=self.targets ^ {record.target}, changes=(*self.changes, record))
 
 
-def target_in(typed: str) -> str:
-    """A turn or a ref in the one spelling that is logged."""
-    if turn := _TURN.fullmatch(typed.strip()):
-        return f"T{int(turn[1])}"
-    if not ANY_REF.fullmatch(ref := ref_in(typed)):
-        raise BadPinTargetError
-    return ref
-
-
 def pin_of(target: str, surface: Surface, index: RecallIndex) -> Pin:
-    """The messages that a pin on this target would hold. It is refused unless a shake could reach them."""
-    if turn := _TURN.fullmatch(target):
-        appended = (node for node in surface.logged.values() if not node.absorbed)
-        messages = list(originals_of(node for node in appended if node.turn == int(turn[1])))
-        if not messages:
-            raise NoSuchTurnError(target)
-    else:
-        messages = messages_behind(find(target, index))
-    within_reach = [node for node in messages if node is not surface.head and not is_summarised(node)]
-    if not within_reach:
-        raise SummarisedError(target)
-    return Pin(target, is_turn=bool(turn), messages=tuple(within_reach))
+    messages = messages_named(target, surface, index)
+    return Pin(target, is_turn=bool(TURN.fullmatch(target)), messages=tuple(messages))

@@ -43,7 +43,7 @@ def recheck(surface: Surface, frozen: Iterable[Region], protected: Protections) 
         if (
             node
             and node not in protected
-            and (node.origin in (Origin.NOTICE, Origin.RESTORED) or _qualifies(node))
+            and (node.origin in (Origin.NOTICE, Origin.RESTORED) or qualifies(node))
         ):
             cuts.append(_cut(node, [region for region, _ in intact(regions, node)]))
     return list(filter(None, cuts))
@@ -55,13 +55,13 @@ def cut_of(node: Node, least_result: int, least_block: int) -> Cut | None:
         return _cut(node, list(map(Region.whole, node.parts)))
     if node.role is not Role.TOOL:
         return _cut(node, large_blocks(node, least_block))
-    if node.tokens < least_result or sum(p.tokens for p in node.parts) < least_result or not _qualifies(node):
+    if node.tokens < least_result or sum(p.tokens for p in node.parts) < least_result or not qualifies(node):
         return None
     return _cut(node, [Region.whole(part) for part in node.parts if part.length])
 
 
 def large_blocks(answer: Node, least: int) -> list[Region]:
-    if answer.tokens < least or not _qualifies(answer):
+    if answer.tokens < least or not qualifies(answer):
         return []
     return [
         Region.within(part, text, start, end)
@@ -81,7 +81,7 @@ def without_blocks(part: Part, regions: Sequence[Region]) -> str:
     return "".join(pieces) + text[done:]
 
 
-def _qualifies(node: Node) -> bool:
+def qualifies(node: Node) -> bool:
     if any(part.kind is not PartKind.TEXT for part in node.parts):
         return False
     if node.role is Role.TOOL:

@@ -21,6 +21,7 @@ from dsh_ebb.domain.conversation.refs import ref_of
 from dsh_ebb.domain.conversation.surface import Surface
 from dsh_ebb.domain.conversation.tokens import message_tokens, size_of
 from dsh_ebb.domain.settings import Settings
+from dsh_ebb.domain.shake.targets import TURN
 from dsh_ebb.domain.tiers.faults import (
     BadEnd,
     BadLength,
@@ -33,7 +34,6 @@ from dsh_ebb.domain.tiers.faults import (
 from dsh_ebb.domain.tiers.layout import Layout, tier_above
 from dsh_ebb.domain.tiers.offers import Offers, block_text, lasting_size, room_for_summary
 
-_TURN = re.compile(r"[Tt]?\s*([0-9]{1,9})")
 _COUNT = re.compile(r"([0-9]{1,9})")
 
 
@@ -72,8 +72,8 @@ def check(
     drafts = []
     for tier, summary in sorted(summaries.items(), reverse=True):
         title, text = one_line(summary.title, len(summary.title) + 1), well_formed(summary.text)
-        faults += _faults_of_length(tier, "title", title, settings.title.max_tokens)
-        faults += _faults_of_length(tier, "summary", text, settings.segment.of(tier_above(tier)))
+        faults += faults_of_length(tier, "title", title, settings.title.max_tokens)
+        faults += faults_of_length(tier, "summary", text, settings.segment.of(tier_above(tier)))
         if (end := _end_meant(tier, summary.to, offers)) is not None:
             span = offers.span(tier, end)
             block = block_text(tier_above(tier), span, title, text, offers.pins)
@@ -115,7 +115,7 @@ def _end_meant(tier: int, to: str, offers: Offers) -> int | None:
     ends = offers.by_tier[tier].ends
     if tier == 3:
         return ends[0] if ends else None
-    number = (_COUNT if tier else _TURN).fullmatch(to.strip())
+    number = (_COUNT if tier else TURN).fullmatch(to.strip())
     return int(number[1]) if number and int(number[1]) in ends else None
 
 
@@ -133,7 +133,9 @@ def _faults_of_call(tiers: set[int], offers: Offers) -> Iterator[Fault]:
     yield from (MissingKey(tier) for tier in offers.open_tiers if tier < highest and tier not in tiers)
 
 
-def _faults_of_length(tier: int, name: Literal["title", "summary"], text: str, limit: int) -> Iterator[Fault]:
+def faults_of_length(
+    tier: int, name: Literal["title", "summary"], text: str, limit: int
+) -> Iterator[BadLength]:
     size = size_of(text) if text.strip() else 0
     if not 0 < size <= limit:
         yield BadLength(tier, name, size, limit)

@@ -30,4 +30,4 @@ def pinned_refs(pins: Iterable[Pin], coverage: Coverage) -> Iterator[str]:
 
 
 def _covered(pin: Pin, coverage: Coverage) -> list[Node]:
-    return [node for node in pin.messages if coverage.first_seq <= node.seq <= coverage.last_seq]
+    return [node for node in pin.messages if coverage.first_seq <= node.place <= coverage.last_seq]

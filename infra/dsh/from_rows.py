@@ -170,7 +170,9 @@ def _request_context(seq: int, time: int, data: rows.RequestContext) -> Event:
 
 def _summary_started(seq: int, time: int, data: rows.Transaction) -> Event:
     summary_id, actor = data["compactionId"], Actor.HOST
-    if summary_id.startswith(rows.ID_PREFIX):
+    if summary_id.startswith(rows.CORRECTION_ID_PREFIX):
+        actor = Actor.USER
+    elif summary_id.startswith(rows.ID_PREFIX):
         actor = Actor.MODEL
     elif summary_id.startswith(ebbing_context.ID_PREFIX):
         actor = Actor.EBBING_CONTEXT
@@ -186,8 +188,10 @@ def _summary_ended(seq: int, time: int, data: rows.Transaction) -> Event:
 
 def _pruned(seq: int, time: int, data: rows.Shadowed, is_summary: bool = False) -> Event:
     ends, seqs, tokens = data["shadowedRange"], data["shadowedSeqs"], data["shadowedTokenCount"]
-    summary_id = data.get("compactionId")
-    return events.SpanCounted(seq, time, ends["start"], ends["end"], seqs, tokens, is_summary, summary_id)
+    summary_id, summary = data.get("compactionId"), messages.words_in(data.get("summary"))
+    return events.SpanCounted(
+        seq, time, ends["start"], ends["end"], seqs, tokens, is_summary, summary_id, summary
+    )
 
 
 def _summarised(seq: int, time: int, data: rows.Shadowed) -> Event:

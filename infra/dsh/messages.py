@@ -87,6 +87,13 @@ def describe_replacement(event: MessagesReplaced, source: Json) -> None:
             node.quotes = _REFS.validate_python(source.get("quotes", []))
 
 
+def words_in(blocks: object) -> str:
+    texts = (
+        (block.get("text") for block in blocks if isinstance(block, dict)) if isinstance(blocks, list) else ()
+    )
+    return "\n".join(text for text in texts if isinstance(text, str))
+
+
 def json_tokens(value: object) -> int:
     return text_tokens(stringify(value)) + FRAMING
 

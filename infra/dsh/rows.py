@@ -15,6 +15,8 @@ LOG_FORMAT = 4
 RECORD_PREFIX = "plugin:dsh-ebb/"
 ID_PREFIX = "ebb-"
 """Of our summaries, and of the messages that we put in the place of others."""
+CORRECTION_ID_PREFIX = f"{ID_PREFIX}correction-"
+"""Of a summary that the user corrected."""
 NOTICE_ID_PREFIX = "dsh-ebb-status-"
 """Of our reminders and notices, so that they are known wherever they turn up."""
 
@@ -154,6 +156,7 @@ class Shadowed(TypedDict):
     shadowedSeqs: list[int]
     shadowedTokenCount: int
     compactionId: NotRequired[str | None]
+    summary: NotRequired[Any]
 
 
 class SeedEnd(TypedDict, total=False):

@@ -98,10 +98,8 @@ class _Batch:
 
     def summarise(self, edit: Summarise) -> None:
         """A transaction of four rows. Its id names the tier, which is how replay knows the block's."""
-        summary_id, turn = (
-            f"{rows.ID_PREFIX}{edit.operation_id}-l{edit.source_tier}",
-            self._position.open_turn,
-        )
+        prefix = rows.CORRECTION_ID_PREFIX if edit.is_correction else rows.ID_PREFIX
+        summary_id, turn = f"{prefix}{edit.operation_id}-l{edit.source_tier}", self._position.open_turn
         owner, start = {"compactionId": summary_id}, self._position.next_seq + len(self.writes)
         abort = _end_of_summary(summary_id, turn, error="the host refused an append")
         provider, model = edit.route

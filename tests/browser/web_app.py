@@ -17,15 +17,17 @@ expect.set_options(timeout=30_000)
 
 
 @contextmanager
-def serve(home, model):
-    """Yield the address that signs a browser in."""
+def serve(home, model, *, sessions=(), patches=()):
+    """Yield the address that signs a browser in. `sessions` are the stored ones to list."""
     workspace = home / "workspace"
     workspace.mkdir(exist_ok=True)
+    listing = {"folder": str(workspace), "sessions": list(sessions)}
     rows = [
-        plugin_row("test-workspace", Path(__file__).with_name("workspace.mjs"), {"folder": str(workspace)}),
+        plugin_row("test-workspace", Path(__file__).with_name("workspace.mjs"), listing),
         # The Plugins page would otherwise ping the npm registries.
         {"id": "ui-plugin-manager", "config": {"registryProbeEnabled": False}},
         {"id": "ui-settings-general", "config": {"welcomeNoticeVersion": "2026-09-28.1"}},
+        *patches,
     ]
     patch = home / "test.patch.json"
     patch.write_text(json.dumps(rows), encoding="utf-8")

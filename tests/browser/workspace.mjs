@@ -9,13 +9,14 @@ const CONTROLLER = `${PACKAGES}dsh-web-app/node_modules/@deepseek-ai/dsh-api-wor
 
 export const inject = ['workspaceRegistry']
 
-/** @param {any} ctx @param {{ folder: string }} config */
-export async function apply(ctx, { folder }) {
+/** @param {any} ctx @param {{ folder: string, sessions: string[] }} config `sessions` are stored ones to list there */
+export async function apply(ctx, { folder, sessions }) {
   modules.registerHooks({
     resolve: (specifier, context, next) =>
       specifier === PICKER ? { url: PACKED_PICKER, shortCircuit: true } : next(specifier, context),
   })
   const controller = await import(CONTROLLER)
   ctx.plugin(controller.default ?? controller, {})
-  await ctx.workspaceRegistry.create(folder)
+  const workspace = await ctx.workspaceRegistry.create(folder)
+  for (const session of sessions) await workspace.attachSession(session)
 }

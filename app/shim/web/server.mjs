@@ -9,10 +9,10 @@ export class HostError extends Error {
   }
 }
 
-/** @param {string} route @param {object} [body] sent as JSON in a POST @returns {Promise<any>} */
-export async function ask(route, body) {
+/** @param {string} route @param {object} [body] sent as JSON in a POST @param {AbortSignal} [signal] @returns {Promise<any>} */
+export async function ask(route, body, signal) {
   const post = body && { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) }
-  const response = await fetch(new URL(`../${route}`, import.meta.url), post).catch(() => undefined)
+  const response = await fetch(new URL(`../${route}`, import.meta.url), { ...post, signal }).catch(() => undefined)
   if (!response?.ok) throw new HostError(response?.status ?? 0)
   return response.json()
 }

@@ -9,8 +9,9 @@ import { explain, useLanguage } from './words.mjs'
 /** While a session runs, a look rests fifty times as long as it took, so that no step feels it. @param {number} tookMs */
 const restMs = tookMs => Math.min(Math.max(1000, 50 * tookMs), 20_000)
 
-/** Sends a request, and never throws. @param {string} route @param {any} body @returns {Promise<Answer>} */
-export const answerTo = (route, body) => ask(route, body).catch(error => ({ error: explain(error, body.language) }))
+/** Sends a request, and never throws. @param {string} route @param {any} body @param {AbortSignal} [signal] @returns {Promise<Answer>} */
+export const answerTo = (route, body, signal) =>
+  ask(route, body, signal).catch(error => ({ error: explain(error, body.language) }))
 
 /** One question and its latest answer, which every component that asks it shares. */
 class Look {

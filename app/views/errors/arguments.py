@@ -5,6 +5,7 @@ from dsh_ebb.infra.page_file import OutputIsALogError, UnwritableFileError
 from dsh_ebb.infra.terminal import OutputError
 from dsh_ebb.infra.times import NotATimeError
 from dsh_ebb.services.audit import UnknownChoiceError
+from dsh_ebb.views.language import UnknownLanguageError
 
 _CANDIDATES_SHOWN = 5
 
@@ -35,6 +36,8 @@ def sentence(error: Exception) -> str | None:
             return f"{output} is a log, or named like one; give --output another name, such as report.html."
         case UnwritableFileError(output, cause):
             return f"Cannot write {output}: {cause.strerror}; give --output a file that you may write."
+        case UnknownLanguageError(name):
+            return f"{name!r:.40} is not a language of dsh-ebb. Give en or zh."
         case OutputError():
             why = error.cause.strerror if error.cause else "standard output is closed"
             return f"Cannot write the output: {why}."

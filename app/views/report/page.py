@@ -2,32 +2,36 @@
 
 import hashlib
 from base64 import b64encode
-from collections import Counter
-from functools import cache
+from functools import cache, partial
 from importlib.resources import files
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
-from dsh_ebb.domain.audit import AuditEntry
 from dsh_ebb.domain.base.text import one_line, well_formed
 from dsh_ebb.services.report import Facts
-from dsh_ebb.views.report import today
-from dsh_ebb.views.report.chart import Chart
-from dsh_ebb.views.report.labels import KINDS, content_label, counted, minute, short
+from dsh_ebb.views.chart import chart
+from dsh_ebb.views.labels import counted, short
+from dsh_ebb.views.language import Language
+from dsh_ebb.views.report import history, today
 
-_TOOLS_NAMED = 3
+# The chart looks the same here as in the web app's tab, so both take it from the same files.
+_STYLE_SHEETS = ("shim/web/palette.css", "shim/web/chart.css", "views/report/templates/report.css")
 
 
-def page(facts: Facts) -> str:
-    style = (files(__package__) / "templates" / "report.css").read_text(encoding="utf-8")
+def page(facts: Facts, language: Language) -> str:
+    style = "".join(files("dsh_ebb").joinpath(name).read_text(encoding="utf-8") for name in _STYLE_SHEETS)
     html = _template().render(
         facts=facts,
+        language=language,
+        say=language.pick,
+        counted=partial(counted, language=language),
         style=style,
         style_digest=b64encode(hashlib.sha256(style.encode()).digest()).decode(),
-        chart=Chart(facts),
-        content_bars=today.content_bars(facts),
-        tier_bars=today.tier_bars(facts),
-        listed=today.listed(facts),
+        chart=chart(facts.timeline, facts.operations, facts.map.usage.budget, language),
+        content_bars=today.content_bars(facts, language),
+        tier_bars=today.tier_bars(facts, language),
+        listed=today.listed(facts, language),
+        history=history.newest_rows(facts.effects, language),
     )
     # Conversation text may hold lone surrogates, which UTF-8 cannot encode.
     return well_formed(html)
@@ -42,26 +46,5 @@ def _template() -> Template:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters.update(
-        content_label=content_label,
-        counted=counted,
-        kind_label=KINDS.__getitem__,
-        minute=minute,
-        one_line=one_line,
-        outcome=_outcome,
-        short=short,
-        thousands="{:,}".format,
-        tools_removed=_tools_removed,
-    )
+    environment.filters.update(minute=history.minute, one_line=one_line, short=short, thousands="{:,}".format)
     return environment.get_template("page.html")
-
-
-def _outcome(done: AuditEntry) -> str:
-    words = [done.status, done.cause, "inherited" if done.inherited else None]
-    return ", ".join(dict.fromkeys(filter(None, words)))
-
-
-def _tools_removed(done: AuditEntry) -> str:
-    commonest = Counter(done.tools).most_common(_TOOLS_NAMED)
-    named = [f"{one_line(tool, 20)} ×{count}" for tool, count in commonest]
-    return ", ".join(named + ["…"] * (len(done.tools) > _TOOLS_NAMED))

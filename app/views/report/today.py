@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from dsh_ebb.domain.conversation.composition import Content
 from dsh_ebb.services.report import Facts, Words
-from dsh_ebb.views.report.labels import content_label, counted, short
+from dsh_ebb.views.labels import content_label, counted, short
+from dsh_ebb.views.language import Language
 
 _MOST_LISTED = 100
 """Only the newest this many blocks of each tier are listed, and as many verbatim turns."""
@@ -15,7 +16,7 @@ _MOST_LISTED = 100
 class Bar:
     label: str
     colour: str
-    """A class in `report.css`."""
+    """A class in `palette.css`."""
     share: float
     figure: str
 
@@ -37,30 +38,41 @@ class Listing:
     items: list[Item]
 
 
-def content_bars(facts: Facts) -> Iterator[Bar]:
+def content_bars(facts: Facts, language: Language) -> Iterator[Bar]:
     held = +facts.timeline.held
     largest = max(held.values(), default=1)
     for content in reversed(Content):
         if content in held:
-            yield Bar(content_label(content), content, held[content] / largest, f"{held[content]:,}")
+            yield Bar(
+                content_label(content, language), content, held[content] / largest, f"{held[content]:,}"
+            )
 
 
-def tier_bars(facts: Facts) -> Iterator[Bar]:
-    today, usage = facts.map, facts.map.usage
-    whole = max(usage.budget or usage.used, 1)
-    yield Bar("Prompt and tools", Content.SYSTEM, today.fixed_tokens / whole, short(today.fixed_tokens))
+def tier_bars(facts: Facts, language: Language) -> Iterator[Bar]:
+    say, today, usage = language.pick, facts.map, facts.map.usage
+    whole, fixed = max(usage.budget or usage.used, 1), today.fixed_tokens
+    yield Bar(say("Prompt and tools", "提示词和工具"), Content.SYSTEM, fixed / whole, short(fixed))
     for tier in today.zones:
-        holds = counted(len(tier.blocks), "block") if tier.level else counted(len(today.turns), "turn")
-        figure = short(tier.tokens) + (f", {tier.quota_used:.0%} of quota" if tier.quota_used else "")
+        holds = (
+            _blocks(len(tier.blocks), language)
+            if tier.level
+            else counted(len(today.turns), "turn", "轮", language)
+        )
+        figure = short(tier.tokens)
+        if tier.quota_used:
+            figure += say(f", {tier.quota_used:.0%} of quota", f"，配额的 {tier.quota_used:.0%}")
         share = tier.tokens / whole if tier.quota_used is None else tier.quota_used
         yield Bar(f"L{tier.level} · {holds}", f"l{tier.level}", share, figure)
     if beyond := today.unestimated_tokens:
-        yield Bar(content_label(Content.UNESTIMATED), Content.UNESTIMATED, beyond / whole, short(beyond))
+        yield Bar(
+            content_label(Content.UNESTIMATED, language), Content.UNESTIMATED, beyond / whole, short(beyond)
+        )
     if usage.budget:
-        yield Bar("Next request", "used", usage.used / whole, f"{short(usage.used)} of {short(whole)}")
+        figure = f"{short(usage.used)} {say('of', '/')} {short(whole)}"
+        yield Bar(say("Next request", "下一次请求"), "used", usage.used / whole, figure)
 
 
-def listed(facts: Facts) -> Listing:
+def listed(facts: Facts, language: Language) -> Listing:
     words, today = facts.words or Words(), facts.map
     items = [
         Item(tier.level, block.turns, block.tokens, block.ref, words.block_titles.get(block.ref, ""))
@@ -72,7 +84,14 @@ def listed(facts: Facts) -> Listing:
         for turn in today.turns[-_MOST_LISTED:]
     ]
     blocks = sum(len(tier.blocks) for tier in today.zones)
-    caption = f"{counted(blocks, 'block')} and {counted(len(today.turns), 'verbatim turn')}"
+    turns = counted(len(today.turns), "verbatim turn", "轮原文", language)
+    caption = language.pick(" and ", "和 ").join([_blocks(blocks, language), turns])
     if len(items) < blocks + len(today.turns):
-        caption += f" (the newest {_MOST_LISTED} of each tier)"
+        caption += language.pick(
+            f" (the newest {_MOST_LISTED} of each tier)", f"（每层只列最近 {_MOST_LISTED} 项）"
+        )
     return Listing(caption, items)
+
+
+def _blocks(count: int, language: Language) -> str:
+    return counted(count, "block", "条摘要", language)

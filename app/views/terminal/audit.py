@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dsh_ebb.domain.audit import JSON_FIELDS, AuditEntry, Status
-from dsh_ebb.views.terminal.layout import local_time, table
+from dsh_ebb.views.language import Language
+from dsh_ebb.views.terminal.layout import headings_in, local_time, table
 
 if TYPE_CHECKING:
     from dsh_ebb.services.audit import Audit
@@ -31,18 +32,25 @@ def skipped_log(problem: str) -> str:
     return f"skipped a log. {problem}"
 
 
-def report_written(output: Path, size: int, *, with_text: bool) -> str:
-    holds = "conversation text; read it before you share it" if with_text else "no conversation text"
-    return f"Wrote {output} ({size / 1000:,.0f} KB). It holds {holds}."
+def report_written(output: Path, size: int, language: Language, *, with_text: bool) -> str:
+    say, kilobytes = language.pick, f"{size / 1000:,.0f} KB"
+    holds = say("It holds no conversation text.", "其中不含对话内容。")
+    if with_text:
+        holds = say(
+            "It holds conversation text; read it before you share it.", "其中含有对话内容，分享前请先查看。"
+        )
+    return say(f"Wrote {output} ({kilobytes}). ", f"已写入 {output}（{kilobytes}）。") + holds
 
 
-def audit_text(found: "Audit") -> str:
+def audit_text(found: "Audit", language: Language) -> str:
     headings = "time", "session", "kind", "by", "why", "status", "messages", "freed", "workspace"
-    totals = (
-        f"Operations: {len(found.operations):,}, pending: {len(found.pending):,}, "
-        f"tokens freed: {found.tokens_freed:,}, sessions read: {found.sessions:,}"
-    )
-    return f"{table(headings, map(_table_row, found.operations))}\n\n{totals}" if found.operations else totals
+    totals = language.pick(
+        "Operations: {:,}, pending: {:,}, tokens freed: {:,}, sessions read: {:,}",
+        "操作：{:,}，待执行：{:,}，释放的 token：{:,}，读取的会话：{:,}",
+    ).format(len(found.operations), len(found.pending), found.tokens_freed, found.sessions)
+    if not found.operations:
+        return totals
+    return f"{table(headings_in(language, *headings), map(_table_row, found.operations))}\n\n{totals}"
 
 
 def _table_row(entry: AuditEntry) -> tuple[str | int, ...]:

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dsh_ebb.views.terminal.layout import local_time, table
+from dsh_ebb.views.language import Language
+from dsh_ebb.views.terminal.layout import headings_in, local_time, table
 
 if TYPE_CHECKING:
     from dsh_ebb.domain.pressure.context_map import ContextMap
@@ -16,11 +17,14 @@ MORE_HITS = "There are more hits; raise --limit to see them."
 _BAR_WIDTH = 30
 
 
-def no_sessions(home: Path) -> str:
-    return f"No sessions in {home}. If DSH keeps them elsewhere, give --home."
+def no_sessions(home: Path, language: Language) -> str:
+    return language.pick(
+        f"No sessions in {home}. If DSH keeps them elsewhere, give --home.",
+        f"{home} 中没有会话。如果 DSH 把会话存在别处，请使用 --home。",
+    )
 
 
-def sessions_text(entries: Sequence["SessionEntry"]) -> str:
+def sessions_text(entries: Sequence["SessionEntry"], language: Language) -> str:
     rows = (
         (
             e.id,
@@ -32,11 +36,14 @@ def sessions_text(entries: Sequence["SessionEntry"]) -> str:
         )
         for e in entries
     )
-    return table(("session", "modified", "KB", "kind", "workspace", "title"), rows)
+    return table(headings_in(language, "session", "modified", "KB", "kind", "workspace", "title"), rows)
 
 
-def map_heading(session: str, events: int, messages: int) -> str:
-    return f"{session}: {events:,} events, {messages:,} messages in context"
+def map_heading(session: str, events: int, messages: int, language: Language) -> str:
+    return language.pick(
+        f"{session}: {events:,} events, {messages:,} messages in context",
+        f"{session}：{events:,} 个事件，上下文中有 {messages:,} 条消息",
+    )
 
 
 def map_bars(survey: "ContextMap", encoding: str) -> str:
@@ -53,8 +60,17 @@ def map_bars(survey: "ContextMap", encoding: str) -> str:
     return "\n".join(used + [bar(f"L{zone.level}", zone.tokens, zone.quota) for zone in survey.zones])
 
 
-def verification_text(result: "Verification") -> str:
-    counts = f"events: {result.events:,}, operations: {result.operations:,}, refs read back: {result.refs:,}"
-    torn = "; the last write was cut short, which DSH repairs" if result.torn_tail else ""
-    findings = "".join(f"\n  event {finding.seq}: {finding.problem}" for finding in result.findings)
-    return f"{result.session}: {'ok' if result.ok else 'FAILED'} ({counts}{torn}){findings}"
+def verification_text(result: "Verification", language: Language) -> str:
+    say = language.pick
+    counts = say(
+        "events: {:,}, operations: {:,}, refs read back: {:,}", "事件：{:,}，操作：{:,}，已核对的引用：{:,}"
+    ).format(result.events, result.operations, result.refs)
+    if result.torn_tail:
+        counts += say(
+            "; the last write was cut short, which DSH repairs", "；最后一次写入不完整，DSH 会自行修复"
+        )
+    verdict = say("ok", "正常") if result.ok else say("FAILED", "未通过")
+    findings = "".join(
+        f"\n  {say('event', '事件')} {found.seq}: {found.problem}" for found in result.findings
+    )
+    return f"{result.session}: {verdict} ({counts}){findings}"
