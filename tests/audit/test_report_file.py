@@ -1,5 +1,6 @@
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -7,6 +8,8 @@ from benchmarks.audit import pruned_at_every_step
 from dsh_ebb import open_session, write_report
 from tests.audit.logs import SECRET, compacted, failed_compaction, store
 from tests.support.script import Script, Use
+
+STORED = Path(__file__).parents[1] / "stored"
 
 
 def test_words_and_the_workspace_appear_only_on_request(home, run, tmp_path):
@@ -53,6 +56,17 @@ def test_a_session_that_has_barely_begun_has_a_report(home, tmp_path, script):
     page = tmp_path / "report.html"
     write_report(store(home, "s", script), page, with_text=True)
     assert "Nothing has left this context." in page.read_text(encoding="utf-8")
+    assert "1970-" not in page.read_text(encoding="utf-8")
+
+
+def test_the_history_names_the_turns_and_the_kinds_that_each_operation_took(tmp_path):
+    page = tmp_path / "report.html"
+    write_report(STORED / "v2" / "shakes.jsonl.zstd", page)
+    rows = re.findall(r'<tr id="op-.*?</tr>', page.read_text(encoding="utf-8"), re.DOTALL)
+    deep, plain = (re.findall(r"<td[^>]*>(.*?)</td>", row) for row in rows[:2])
+    assert deep[:4] == ["Deep shake", "completed", "792", "turns 1–2"]
+    assert deep[4:6] == ["reasoning, tool results (read ×2, bash ×1), tool arguments, answers", "you"]
+    assert plain[3:5] == ["turns 2–3", "tool results (read ×1, bash ×1), answers"]
 
 
 def test_the_page_stays_small_and_accounts_for_thousands_of_operations(home, tmp_path):
@@ -63,5 +77,5 @@ def test_the_page_stays_small_and_accounts_for_thousands_of_operations(home, tmp
     assert len(open_session(log).operations) == 3500
     assert write_report(log, page, with_text=True) < 2_000_000
     html = page.read_text(encoding="utf-8")
-    assert sum(map(int, re.findall(r"Host prune, (\d+) operations", html))) == 3500
+    assert sum(map(int, re.findall(r"DSH&#39;s cut, (\d+) operations", html))) == 3500
     assert "The first 500 are only in the chart." in html

@@ -63,27 +63,26 @@ def test_a_bad_setting_gives_the_result_with_a_note(chat, tmp_path, command):
     ]
 
 
-def full_disk():
-    if not Path("/dev/full").exists():
-        pytest.skip("needs /dev/full")
-    return os.open("/dev/full", os.O_WRONLY)
-
-
-def closed_pipe():
-    reader, writer = os.pipe()
-    os.close(reader)
-    return writer
-
-
-@pytest.mark.parametrize("open_output", [full_disk, closed_pipe])
-def test_output_that_cannot_be_written_is_one_line(chat, open_output):
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_output_that_cannot_be_written_is_one_line(chat):
     log = chat.host.log_path(chat.id)
     for arguments in (["read", log, chat.ref], ["verify", log], ["--help"]):
-        with os.fdopen(open_output(), "wb") as output:
+        with Path("/dev/full").open("wb") as output:
             done = subprocess.run([*COMMAND, *arguments], stdout=output, stderr=subprocess.PIPE, check=False)
         [line] = done.stderr.splitlines()
         assert line.startswith(b"dsh-ebb: Cannot write the output: ")
         assert done.returncode == 1
+
+
+def test_a_reader_that_stops_early_gets_no_complaint(chat):
+    """As in `dsh-ebb show | head`."""
+    log = chat.host.log_path(chat.id)
+    for arguments in (["show", log], ["read", log, chat.ref], ["verify", log], ["--help"]):
+        reader, writer = os.pipe()
+        os.close(reader)
+        with os.fdopen(writer, "wb") as output:
+            done = subprocess.run([*COMMAND, *arguments], stdout=output, stderr=subprocess.PIPE, check=False)
+        assert (done.returncode, done.stderr) == (1, b"")
 
 
 def test_the_map_travels_in_time(chat):

@@ -245,7 +245,7 @@ def test_blocks_out_of_order_disable_compress_and_not_the_chat(lab):
     )
     chat = lab.chat(script)
     assert "out of order" in compress(chat, l0=key("T1"))
-    assert "out of order" in chat.command("/context-status")
+    assert "out of order" in chat.tool("context_map")
 
 
 def test_text_that_looks_like_ours_is_only_text(lab):

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from dsh_ebb import write_report
-from dsh_ebb.views.report.labels import short
+from dsh_ebb.views.labels import short
 from tests.proof.effort import size
 from tests.support.lab import calling
 from tests.support.script import Script, Use
@@ -37,9 +37,12 @@ def test_previews_maps_and_the_report_give_the_meters_total_and_parts_that_add_u
     preview = chat.command("/shake deep preview")
     before, after = numbers("# →", preview), numbers("→ #", preview)
     assert (before[0], after[0]) == (used, used - numbers("would free #", preview)[0])
-    assert (sum(before[1:]), sum(after[1:])) == (before[0], after[0])
-    for text in (chat.command("/context-status"), chat.tool("context_map")):
-        total, parts = text.split("\n\n")[:2]
+    assert sum(before[1:]) - sum(after[1:]) == before[0] - after[0]
+    figures = chat.stored().preview(deep=True)
+    assert sum(row.before for row in figures.kinds) == figures.tokens_before == used
+    assert sum(row.after for row in figures.kinds) == figures.tokens_after
+    status, context_map = chat.command("/context-status"), chat.tool("context_map")
+    for total, parts in (status.split("\n\n")[0].split("\n", 1), context_map.split("\n\n")[:2]):
         assert numbers("Context: #", total) == [used] == [sum(numbers(": # tokens", parts))]
     write_report(chat.stored().path, tmp_path / "report.html")
     page = (tmp_path / "report.html").read_text("utf-8")

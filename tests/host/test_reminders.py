@@ -65,7 +65,7 @@ def test_no_reminder_comes_while_nothing_can_be_compressed(start):
 def test_the_line_lies_under_the_hosts_own_threshold(start):
     chat = start(window=128_000, max_tokens=8000, headroom=65_536, profile="sdk").chat()
     chat.say()
-    assert f"The line is at {round((128_000 - 8000 - 65_536) * 0.9):,}" in chat.command("/context-status")
+    assert f"The line is at {round((128_000 - 8000 - 65_536) * 0.9):,}" in chat.tool("context_map")
 
 
 def test_growth_wakes_the_model_for_one_turn_and_declining_shortens_the_wait(start):
@@ -94,7 +94,10 @@ def test_a_reminder_licenses_compress_which_restores_the_full_wait(start):
 
     request = chat.say("Work.", Reply(calls=[emit(44_000)]), Reply("ok"), answer)
     assert layout(chat) == [(1, "T1–T3")]
-    assert "report in a sentence or two and stop" in request.text.rpartition("Compressed.")[2]
+    assert (
+        "report in a sentence or two, in the conversation's language, and stop"
+        in request.text.rpartition("Compressed.")[2]
+    )
     grow(chat, 9000)
     assert len(reminders(chat)) == 1
 

@@ -109,8 +109,16 @@ def test_with_nothing_to_remove_nothing_is_written(lab, script):
 
 def test_bad_arguments_and_attachments_are_refused(lab):
     chat = lab.chat(bulky())
-    for line in ("/shake now", "/shake cancel deep", "/shake deep deep", "/context-status all"):
-        assert "Usage: /shake [deep] [preview]" in chat.refusal(line)
+    for line, fault in {
+        "/shake now": '/shake does not know "now".',
+        "/shake dep": '/shake does not know "dep". Did you mean "deep"?',
+        "/shake 2": '/shake does not know "2". Did you mean "T2"?',
+        "/shake cancel deep": '"/shake cancel deep" is none of the forms below.',
+        "/shake deep deep": '"/shake deep deep" is none of the forms below.',
+        "/shake T1 T2": '"/shake T1 T2" is none of the forms below.',
+        "/context-status all": "/context-status takes nothing after it.",
+    }.items():
+        assert chat.refusal(line).startswith(f"{fault}\n\nUsage:\n/shake: ")
     assert "attachments" in chat.refusal("/shake", images=[b"png"])
     assert chat.records() == []
 
@@ -215,7 +223,7 @@ def test_people_get_chinese_and_the_model_english(start, config, env):
     assert "已有待执行的收起、撤销或恢复操作" in chat.refusal("/shake")
     assert "[Removed output" in chat.say().text
     assert "上一次：普通收起" in chat.command("/shake status")
-    assert "L0 原文" in chat.command("/context-status")
+    assert "- 工具结果：" in chat.command("/context-status")
     assert chat.tool("context_map").startswith("Context:")
 
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
+from dsh_ebb.domain.conversation.stand_ins import summarised_by
 from dsh_ebb.domain.settings.config import Config
 from dsh_ebb.domain.shake import selection
 from dsh_ebb.domain.shake.plans import Mode, Policy
@@ -13,8 +14,8 @@ from dsh_ebb.infra.replay import Replay
 from tests.proof.agent import REF, Agent
 from tests.proof.effort import seeded_ids
 from tests.proof.hostlog import HostLog
-from tests.proof.moves import CONFIG, FACTS, HEAVY, WIDE, WORK, compressing, grown
-from tests.proof.oracle import RESTORED, texts_of, words_of
+from tests.proof.moves import AWKWARD, CONFIG, FACTS, HEAVY, WIDE, WORK, compressing, grown
+from tests.proof.oracle import RESTORED, holds, texts_of, words_of
 from tests.proof.shim import Shim
 from tests.support.script import ROUTE
 from tests.testbed import filler
@@ -24,6 +25,7 @@ modes = st.sampled_from(["", "deep"])
 picks = st.integers(0, 200)
 cuts = st.tuples(st.booleans(), st.integers(0, 200))
 throws = st.sampled_from([[]] * 8 + [[False] * n + [True] * times for n in range(8) for times in (1, 2)][::3])
+targets = st.sampled_from(["turn", "removed", "in context"])
 endings = st.none() | st.tuples(st.sampled_from(["crash", "crash", "fork"]), cuts)
 forks_in_a_batch = st.tuples(st.just("fork"), st.tuples(st.just(True), st.integers(0, 2)))
 
@@ -127,6 +129,43 @@ class Histories(RuleBasedStateMachine):
         self._turn([], [], None)
         assert oracle.freed.get(shake, 0) == promised or folds_first
 
+    @precondition(lambda self: self.log.oracle.surface and not self.log.oracle.open_shake)
+    @rule(pick=picks, kind=targets, throws=throws, ending=endings | forks_in_a_batch)
+    def shake_one(self, pick, kind, throws, ending):
+        """It frees what its preview said, and all of that in one turn."""
+        oracle, target = self.log.oracle, self._target(pick, kind)
+        shown = self.agent.command(self.log, f"{target} preview")
+        assert "writes" not in shown
+        self.agent.command(self.log, target)
+        shake, folds_first = oracle.open_shake, self._ends_with_compress()
+        assert bool(shake) == ("would free" in shown["text"])
+        self._turn([], throws, ending)
+        if shake and not (throws or folds_first):
+            assert f"would free {oracle.freed[shake]:,} tokens" in shown["text"]
+            taken = set().union(*(oracle.under[seq] for seq in oracle.changed[shake]))
+            [turn] = {oracle.turn_of[seq] for seq in taken}
+            assert kind != "turn" or target == f"T{turn}"
+
+    @precondition(lambda self: self.log.oracle.summaries)
+    @rule(pick=picks, times=st.integers(1, 2), throws=throws, ending=endings | forks_in_a_batch)
+    def correct(self, pick, times, throws, ending):
+        """Nothing changes but the words of that one summary."""
+        log, oracle, start = self.log, self.log.oracle, len(self.log.rows)
+        place = oracle.surface.index(oracle.summaries[pick % len(oracle.summaries)])
+        self.shim.throws = list(throws)
+        for _ in range(times):
+            surface, blocks = oracle.surface[:], self._blocks()
+            ref, words = next(iter(texts_of(oracle.visible[place]))), f"Mended at {len(log.rows)}."
+            reply = self.shim.correct(log, ref, "Corrected", f"{words} {AWKWARD[:30]}")
+            if reply.get("error"):
+                assert "injected append failure" in reply["text"]
+            else:
+                assert holds(oracle.visible[place], words)
+            surface[place] = oracle.surface[place]
+            assert (oracle.surface, self._blocks()) == (surface, blocks)
+        self.shim.throws = []
+        self._end(start, ending)
+
     @rule(mode=modes, pick=st.none() | picks, throws=throws, ending=endings | forks_in_a_batch)
     def shake_and_take_it_back(self, mode, pick, throws, ending):
         self.shake(mode, [], None)
@@ -147,13 +186,12 @@ class Histories(RuleBasedStateMachine):
             assert f"would add {-oracle.freed[restore]:,} tokens" in shown["text"]
 
     @precondition(lambda self: self.log.rows)
-    @rule(pick=picks, by_ref=st.booleans(), then=st.sampled_from([None, "", "deep", "compress"]))
-    def pin(self, pick, by_ref, then):
+    @rule(pick=picks, kind=targets, then=st.sampled_from([None, "", "deep", "compress"]))
+    def pin(self, pick, kind, then):
         """It may come between the scheduling of a shake and its run."""
         if then in ("", "deep"):
             self.agent.command(self.log, then)
-        turn = f"T{max(1, self.log.turn_number - pick % 4)}"
-        self.agent.command(self.log, f"pin {self._removed_ref(pick) if by_ref else turn}")
+        self.agent.command(self.log, f"pin {self._target(pick, kind)}")
         if then is not None:
             self._turn(compressing() if then == "compress" else [], [], None)
 
@@ -227,6 +265,20 @@ class Histories(RuleBasedStateMachine):
             self.logs[-1] = HostLog.resumed(kept)
             self.shim.restart()
         self.shim.opened(self.log, answered_in_time=index % 2 == 0)
+
+    def _target(self, pick, kind):
+        if kind == "turn":
+            return f"T{max(1, self.log.turn_number - pick % 4)}"
+        refs = [ref for message in self.log.oracle.visible for ref in texts_of(message)]
+        return refs[-1 - pick % len(refs)] if refs and kind == "in context" else self._removed_ref(pick)
+
+    def _blocks(self):
+        tiers = self.shim.replay_of(self.log).state.layout.tiers
+        return [
+            (level, block.coverage, [node.seq for node in summarised_by(block)])
+            for level, tier in tiers.items()
+            for block in tier.blocks
+        ]
 
     def _removed_ref(self, pick):
         """One of the newest, which a summary is less likely to cover."""

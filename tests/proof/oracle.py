@@ -61,6 +61,8 @@ class Oracle:
         self.shakes = {}
         """The last record of each shake, or `inherited`."""
         self.freed = {}
+        self.changed = {}
+        """The seqs of each shake's replacements."""
         self.open_shake = None
         self.checks_order = True
         self.restores = set()
@@ -83,6 +85,10 @@ class Oracle:
     @property
     def visible(self):
         return [self.messages[seq] for seq in self.surface]
+
+    @property
+    def summaries(self):
+        return [seq for seq in self.surface if "compactionId" in self.messages[seq]["source"]]
 
     def observe(self, row):
         kind, data = row["type"], row["data"]
@@ -161,6 +167,7 @@ class Oracle:
             assert is_restored == (self.open_shake in self.restores), "the wrong operation is open"
             assert is_restored or not pinned, "a shake touched a pin"
             self.freed[self.open_shake] += freed
+            self.changed.setdefault(self.open_shake, []).append(seq)
         if message["source"]["kind"] == RESTORED:
             assert all(holds(message, self.removed[ref]) for ref in message["source"]["quotes"])
         elif is_restored:
@@ -176,8 +183,7 @@ class Oracle:
             named = {seq for seq, turn in self.turn_of.items() if f"T{turn}" == target}
         else:
             named = self.under[next(seq for seq, old in self.messages.items() if target in texts_of(old))]
-        summaries = (seq for seq in self.surface if "compactionId" in self.messages[seq]["source"])
-        return named.difference(*map(self.under.get, summaries))
+        return named.difference(*map(self.under.get, self.summaries))
 
     @staticmethod
     def _is_shaken(message):

@@ -93,6 +93,9 @@ class Shim:
     def command(self, log, name, line):
         return self._exchange(log, op="command", name=name, input=line, idle=True, language="en")
 
+    def correct(self, log, ref, title, text):
+        return self._exchange(log, op="correct", ref=ref, title=title, text=text, idle=True, language="en")
+
     def tool(self, log, name, arguments):
         return self._exchange(log, op="tool", name=name, arguments=arguments)
 

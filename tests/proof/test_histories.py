@@ -13,6 +13,8 @@ from tests.proof.moves import grown
 from tests.proof.oracle import RECORD, RESTORE, RESTORED, message_of, words_of
 from tests.support.script import IMAGE
 
+CORRECTION = "ebb-correction-"
+BATCHES = ("shake", "restore", "transaction", "correction")
 DEEP_STATES = {
     *(f"{mode} shake by user" for mode in ("plain", "deep")),
     *("plain shake by compress", "collapse"),
@@ -20,7 +22,9 @@ DEEP_STATES = {
     *(f"shake {record}" for record in ("cancelled", "failed", "completed")),
     *(f"compress l{zone}" for zone in range(4)),
     *("compress aborted", "call folded", "reminder", "overflow", "host prune", "host summary"),
-    *(f"{cut} in a {batch}" for cut in ("crash", "fork") for batch in ("shake", "restore", "transaction")),
+    *(f"{cut} in a {batch}" for cut in ("crash", "fork") for batch in BATCHES),
+    *(f"{mode} shake of one item" for mode in ("plain", "deep")),
+    *("correction", "correction aborted"),
     *("undo", "restore", "restored history", "pinned", "unpinned", "pin in a summary"),
     "crash with a prompt claimed",
 }
@@ -28,6 +32,10 @@ DEEP_STATES = {
 
 def state_of(row):
     kind, data = row["type"], row["data"]
+    if kind == RECORD + "scheduled" and not data["policy"]["toolTextMinTokens"]:
+        return f"{data['mode']} shake of one item"
+    if kind == "compaction/end" and data["compactionId"].startswith(CORRECTION):
+        return "correction aborted" if "error" in data else "correction"
     if kind == RECORD + "scheduled":
         return "collapse" if data["collapsed"] else f"{data['mode']} shake by {data['trigger']}"
     if kind == RESTORE:
@@ -59,8 +67,10 @@ def states_in(rows, prepared):
             yield from (batch and f"{cut} in a {batch}", claimed and f"{cut} with a prompt claimed")
         if kind in (RECORD + "scheduled", RESTORE):
             operation = "restore" if kind == RESTORE else "shake"
-        elif kind in (RECORD + "started", "compaction/start"):
-            batch = "transaction" if kind == "compaction/start" else operation
+        elif kind == RECORD + "started":
+            batch = operation
+        elif kind == "compaction/start":
+            batch = "correction" if data["compactionId"].startswith(CORRECTION) else "transaction"
         elif kind in (RECORD + "completed", RECORD + "failed", "compaction/end", "session/end-seed"):
             batch = None
         if kind == "agent/inbox/spliced" or data.get("source") == {"kind": "user"}:

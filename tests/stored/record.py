@@ -1,4 +1,4 @@
-"""Records the logs of a new stored-format version: `uv run python -m tests.stored.record FOLDER`.
+"""Records the logs of a new stored-format version: `uv run python -m tests.stored.record FOLDER [STORY...]`.
 
 The logs in an existing folder are frozen. Every later version must read them as they are.
 """
@@ -15,10 +15,12 @@ import zstandard
 from dsh_ebb import open_session
 from dsh_ebb.domain.base.text import encode
 from dsh_ebb.domain.conversation.refs import REF
+from dsh_ebb.infra.dsh.logfile import LogFile
+from tests.proof.oracle import message_of, texts_of
 from tests.support.lab import Lab
 from tests.support.script import IMAGE, Script, Use, text
-from tests.support.stories import bulky, turns
-from tests.support.tiers import FOUR_KEYS, compress, key, with_every_tier
+from tests.support.stories import bulky, result_refs, turns
+from tests.support.tiers import FOUR_KEYS, compress, corrected, key, with_every_tier
 from tests.testbed import OVERFLOW, Failure, Reply, emit, filler
 
 
@@ -130,6 +132,23 @@ def pins(lab):
     return chat
 
 
+def corrections(lab):
+    """A middle summary is corrected twice and then merged, and the oldest is corrected for good."""
+    chat = corrected(with_every_tier(lab), 1, filler(900, "first"), filler(1000, "second"))
+    compress(chat, **FOUR_KEYS)
+    return corrected(chat, 0, "The user's own words.")
+
+
+def chosen_items(lab):
+    """One result is pinned by its ref while it is in the context. Another is shaken, and then a turn."""
+    chat = lab.chat(turns(4))
+    refs = result_refs(chat)
+    chat.command(f"/shake pin {refs[0]}")
+    chat.shake(f"/shake {refs[3]}")
+    chat.shake("/shake T2")
+    return chat
+
+
 STORIES = {
     "shakes": shakes,
     "pending-plain": pending,
@@ -146,6 +165,8 @@ STORIES = {
     "restores": restores,
     "pending-undo": pending_undo,
     "pins": pins,
+    "corrections": corrections,
+    "chosen-items": chosen_items,
 }
 
 
@@ -181,8 +202,15 @@ def record(name, folder, scratch):
     session = open_session(log)
     verbatim = {hit.ref for hit in session.search("e", limit=10_000).hits}
     verbatim |= set(re.findall(rf"\[Removed code block[^]]*({REF.pattern})", logged))
+    # A pin may name a text that has never left, which `read` does not serve.
+    in_context = {
+        ref
+        for row in LogFile(log).rows()
+        if row["seq"] in session.surface
+        for ref in texts_of(message_of(row))
+    }
     return facts(session) | {
-        "refs": sorted(set(REF.findall(logged))),
+        "refs": sorted(set(REF.findall(logged)) - in_context),
         "texts": {ref: fingerprint(session.read(ref)) for ref in sorted(verbatim)},
     }
 
@@ -191,6 +219,6 @@ if __name__ == "__main__":
     target = Path(sys.argv[1])
     target.mkdir()
     with tempfile.TemporaryDirectory() as temporary:
-        expected = {name: record(name, target, Path(temporary)) for name in STORIES}
+        expected = {name: record(name, target, Path(temporary)) for name in sys.argv[2:] or STORIES}
     lines = ",\n".join(f"{json.dumps(name)}: {json.dumps(entry)}" for name, entry in expected.items())
     (target / "expected.json").write_text(f"{{\n{lines}\n}}\n", encoding="utf-8")

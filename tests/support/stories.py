@@ -1,5 +1,6 @@
 """Conversations that several suites start from."""
 
+from tests.proof.oracle import message_of, texts_of
 from tests.support.script import Script, Use
 from tests.testbed import filler
 
@@ -15,6 +16,11 @@ def bulky():
     script.turn("Now the others.", [Use(OUTPUTS[1]), Use(OUTPUTS[2], "bash", {"command": "make test"})])
     script.turn("Show me the code.", answer=f"Here it is:\n{FENCE}\nThat is all.")
     return script.padding()
+
+
+def result_refs(chat):
+    """The ref that each result has while it is in the context, as the Ebb tab gives it."""
+    return [ref for event in chat.events("tool/result") for ref in texts_of(message_of(event))]
 
 
 def turns(count, size=3000):

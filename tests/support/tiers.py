@@ -1,7 +1,10 @@
 """Scripted ways for the model to compress."""
 
 from dsh_ebb.demo.anchors import anchors_in
+from tests.proof.oracle import message_of, texts_of
+from tests.proof.shim import Shim
 from tests.support.lab import calling
+from tests.support.script import Script
 from tests.support.stories import turns
 from tests.testbed import Reply, filler
 
@@ -18,6 +21,21 @@ def compress(chat, *siblings, **keys):
         event["data"]["message"] for event in chat.events("tool/result") if event["surfaceOp"] == "append"
     ]
     return results[-1 - len(siblings)]["content"][0]["text"]
+
+
+def corrected(chat, index, *texts):
+    """A copy of the session, in which the user has rewritten one summary with each text in turn.
+
+    Only the web app can ask for that, so the engine is driven directly, and the host opens what it wrote.
+    """
+    log, shim = Script(chat.events()), Shim({}, {})
+    surface = chat.host.surface(chat.id).seqs
+    block = [seq for seq in surface if "compactionId" in message_of(log.rows[seq])["source"]][index]
+    for text in texts:
+        reply = shim.correct(log, next(iter(texts_of(message_of(log.rows[block])))), "Corrected", text)
+        assert not reply.get("error"), reply["text"]
+        block = len(log.rows) - 2
+    return chat.lab.chat(log)
 
 
 def offered(chat):
