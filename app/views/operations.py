@@ -31,6 +31,13 @@ _TRIGGERS: dict[str | None, tuple[str, str]] = {
     "overflow": ("automatic, after an overflow", "超出窗口后自动执行"),
     "compress": ("along with a summary", "写摘要时一并执行"),
 }
+_CAUSES: dict[str | None, tuple[str, str]] = {
+    "append": ("DSH refused a write", "DSH 拒绝了写入"),
+    "guard": ("it would have damaged the log", "会损坏日志"),
+    "no-room": ("the text no longer fitted", "上下文已放不下"),
+    "unsaved": ("it could not be saved", "无法保存"),
+    "user": ("by you", "由你取消"),
+}
 _STATUSES = {
     Status.SCHEDULED: "待执行",
     Status.EXECUTING: "执行中",
@@ -52,6 +59,11 @@ def actor_name(actor: Actor, language: Language) -> str:
 def trigger_in_words(entry: AuditEntry, language: Language) -> str:
     """Why a shake ran, if nobody asked for it."""
     return language.pick(*_TRIGGERS.get(entry.reason, ("", "")))
+
+
+def cause_in_words(entry: AuditEntry, language: Language) -> str:
+    """Why it failed or was cancelled."""
+    return language.pick(*_CAUSES.get(entry.cause, ("", "")))
 
 
 def status_name(status: Status, language: Language) -> str:

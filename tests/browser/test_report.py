@@ -34,7 +34,7 @@ def test_the_chart_the_map_and_the_history_are_drawn(page, show):
     assert len(set(fills)) == len(fills) == page.locator(".legend li").count() > 3
     assert page.locator("polygon").first.bounding_box()["height"] > 200
     assert page.locator("circle").count() == page.locator(".history tbody tr").count() == 3
-    assert page.locator("circle.hollow").count() == 1
+    assert page.locator("circle[data-hollow]").count() == 1
     assert "L3 · 1 block" in page.locator(".tiers").inner_text()
 
 
@@ -45,14 +45,15 @@ def test_it_follows_the_colour_scheme(page, show, scheme):
     paper = brightness(page, "section", "backgroundColor")
     assert (paper > 0.5) == (scheme == "light")
     assert abs(paper - brightness(page, "h2", "color")) > 0.7
-    assert abs(paper - brightness(page, ".chart text", "fill")) > 0.4
+    assert abs(paper - brightness(page, ".dsh-ebb-chart text", "fill")) > 0.4
 
 
 def test_a_mark_leads_to_its_row_even_among_the_earlier_ones(page, show):
     show(compacted(20))
-    assert page.locator("#op-1").is_hidden()
+    oldest = page.locator(".history tbody tr").last
+    assert oldest.is_hidden()
     page.locator("circle").first.click()
-    page.locator("#op-1:target").wait_for(state="visible")
+    oldest.and_(page.locator(":target")).wait_for(state="visible")
 
 
 def test_hostile_text_stays_text(page, show):
@@ -74,7 +75,11 @@ def test_the_policy_would_stop_markup_that_got_in(page, show):
     assert violated == "img-src"
 
 
-def test_it_fits_a_phone(page, show):
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_all_of_it_fits_a_phone(page, show, language):
     page.set_viewport_size({"width": 375, "height": 700})
-    show(compacted(3), session="s" * 80, with_text=True)
-    assert page.evaluate("document.documentElement.scrollWidth") <= 375
+    show(compacted(3), session="s" * 80, with_text=True, language=language)
+    edges = "all => all.map(each => each.getBoundingClientRect()).flatMap(box => [box.left, box.right])"
+    edges = page.locator("main *").evaluate_all(edges)
+    assert (min(edges), max(edges) <= 375) == (0, True)
+    assert page.locator("polygon").first.bounding_box()["width"] > 200

@@ -10,7 +10,7 @@ from dsh_ebb.domain.conversation.composition import Content
 from dsh_ebb.services.effects import Effect
 from dsh_ebb.views.labels import content_name, turns_in_words
 from dsh_ebb.views.language import Language
-from dsh_ebb.views.operations import actor_name, kind_label, status_name, trigger_in_words
+from dsh_ebb.views.operations import actor_name, cause_in_words, kind_label, status_name, trigger_in_words
 
 _MOST_ROWS = 3000
 _TOOLS_NAMED = 3
@@ -40,7 +40,7 @@ def _row(effect: Effect, language: Language) -> Row:
     is_inherited = entry.inherited and entry.status is not Status.INHERITED
     outcome = (
         status_name(entry.status, language),
-        entry.cause,
+        cause_in_words(entry, language),
         is_inherited and status_name(Status.INHERITED, language),
     )
     return Row(

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from dsh_ebb.domain.base.text import one_line
 from dsh_ebb.domain.conversation.calls import describe_call
-from dsh_ebb.domain.conversation.markers import OPENING
 from dsh_ebb.domain.conversation.nodes import Node, PartKind, Role, total_tokens
+from dsh_ebb.domain.conversation.stand_ins import originals_of
 from dsh_ebb.domain.recall.arguments import decoded_arguments
 from dsh_ebb.domain.tiers.correction import ref_of_block
 from dsh_ebb.services import outline, pins
@@ -124,16 +124,15 @@ def _message_row(node: Node, session: OpenSession, language: Language) -> Row:
 
 
 def _title(node: Node, session: OpenSession) -> str:
+    """An excerpt is named after the first thing that it stands for, since its own text is mostly refs."""
+    workspace, node = session.state.surface.workspace, next(originals_of([node]), node)
     if node.heading and node.heading.title:
         return one_line(node.heading.title, TITLE_CHARACTERS)
-    workspace = session.state.surface.workspace
     if node.call:
         return describe_call(node.call, workspace)
     calls = (describe_call(call, workspace) for call in node.calls)
     others = (part.text for part in node.parts)
-    return one_line(
-        node.words.removeprefix(OPENING) or "; ".join(calls) or next(others, ""), TITLE_CHARACTERS
-    )
+    return one_line(node.words or "; ".join(calls) or next(others, ""), TITLE_CHARACTERS)
 
 
 def _text(node: Node, language: Language) -> str:

@@ -6,7 +6,8 @@ from dsh_ebb.views.language import Language
 
 
 class Lean(Frozen):
-    is_on: bool
+    auto: bool | str
+    """The setting, for all models."""
     saved: str | None
     """None if no lean shake has run here."""
 
@@ -17,9 +18,9 @@ class Estimate(Frozen):
 
 def so_far(session: OpenSession, language: Language) -> Lean:
     ledger, ratio = session.state.ledger, session.settings.cache_price_ratio
-    is_on = session.config.settings.auto == "lean"
+    auto = session.config.settings.auto
     if ledger.actual == ledger.without_lean:
-        return Lean(is_on=is_on, saved=None)
+        return Lean(auto=auto, saved=None)
     percent = _percent_saved(ledger.actual.cost(ratio) / ledger.without_lean.cost(ratio))
     if percent >= 0:
         words = (
@@ -32,7 +33,7 @@ def so_far(session: OpenSession, language: Language) -> Lean:
             "Each further request pays some back.",
             f"到目前为止，它使本会话的输入费用增加了 {-percent}%。之后的每次请求都会省回一部分。",
         )
-    return Lean(is_on=is_on, saved=language.pick(*words))
+    return Lean(auto=auto, saved=language.pick(*words))
 
 
 def estimate(relative_cost: float, language: Language) -> Estimate:

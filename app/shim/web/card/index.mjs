@@ -55,7 +55,7 @@ function SettingsCard({ draft }) {
     h(ui.SettingsForm, {
       labels: { save: say('save'), saving: say('saving'), readOnly: say('readOnly'), unavailable: say('unavailable'), saveFailed: refusal },
       state: {
-        available: saved.status === 'ready' || strays.length > 0,
+        available: saved.status !== 'unavailable', // A config that is no object leaves it 'loading'.
         writable: saved.writable,
         dirty: draft.isDirty,
         saving: isSaving,

@@ -7,7 +7,7 @@ import { useWords } from '../words.mjs'
 
 const NODES = 'conversation.chat.node'
 const TRIGGER = 'turn-trigger'
-const icon = () => h(ui.IconCompactOutlineRegular, { size: 14 })
+const icon = () => h(ui.IconArchiveOutlineRegular, { size: 14 })
 
 /** @param {import('../session.mjs').SessionProps & { turn: { turn: number } }} props */
 function Operations(props) {

@@ -13,9 +13,9 @@ const VIEWS = {
   // A page begins with its turn and source, as in `[T3 read src/app.py; …]`.
   shake_read: { icon: ui.IconBrowseOutlineRegular, subject: (args, output) => /^\[(T\d+ [^;\n]*);/.exec(output)?.[1] ?? args.ref, startsOpen: true },
   context_search: { icon: ui.IconSearchOutlineRegular, subject: args => args.query, startsOpen: true },
-  context_map: { icon: ui.IconCompactOutlineRegular, subject: () => '' },
+  context_map: { icon: ui.IconArchiveOutlineRegular, subject: () => '' },
   compress: {
-    icon: ui.IconCompactOutlineRegular,
+    icon: ui.IconArchiveOutlineRegular,
     subject: args => summariesIn(args).map(({ title }) => title).join(' · '),
     body: args => summariesIn(args).length > 0 && h('div', { className: 'dsh-ebb-reply' },
       summariesIn(args).map(({ title, summary }, key) => h(Fragment, { key }, h('h4', null, `${title}`), `${summary}`))),

@@ -31,7 +31,7 @@ function EbbTab(props) {
   const [focus, setFocus] = useState(takeFocus)
   const page = useRef(/** @type {HTMLElement | null} */ (null))
   // The tab shares its scrolling with the chat, which was at its end.
-  useEffect(() => page.current?.scrollIntoView(), [])
+  useEffect(() => void page.current?.scrollIntoView(), [])
 
   const body = () => [
     h('section', { key: 'now' }, h(Meter, { now }), h(Offers, null)),

@@ -5,6 +5,8 @@ import { answerTo, refreshLooks } from '../session.mjs'
 import { useLanguage } from '../words.mjs'
 import { useSay, useTab } from './state.mjs'
 
+const MODE_BEFORE = 'dsh-ebb.autoBeforeLean'
+
 /** The estimate replays the whole session, so it is made once for each visit, and never while the agent works. @param {boolean} isWanted */
 function useEstimate(isWanted) {
   const { props, isRunning } = useTab()
@@ -22,7 +24,7 @@ function useEstimate(isWanted) {
   return { text: texts[language], isDue }
 }
 
-/** @param {{ lean: { isOn: boolean, saved: string | null }, form: any }} props */
+/** @param {{ lean: { auto: unknown, saved: string | null }, form: any }} props */
 export function Lean({ lean, form }) {
   const say = useSay()
   const language = useLanguage()
@@ -30,13 +32,14 @@ export function Lean({ lean, form }) {
   const estimate = useEstimate(!lean.saved)
   const figure = lean.saved ?? estimate.text ?? (estimate.isDue ? say('estimating') : '')
 
-  /** Off is the default mode. @param {boolean} isOn */
+  /** Off is the mode from before, if this browser knows it, and else the default. @param {boolean} isOn */
   async function turn(isOn) {
-    setFailure(await saveSettings(form, { auto: isOn ? 'lean' : null }, language))
+    if (isOn) localStorage.setItem(MODE_BEFORE, `${lean.auto}`)
+    setFailure(await saveSettings(form, { auto: isOn ? 'lean' : localStorage.getItem(MODE_BEFORE) }, language))
     refreshLooks()
   }
 
   return h('section', { className: 'dsh-ebb-lean' },
     h('div', null, h('h3', null, say('lean')), h('p', { className: 'dsh-ebb-quiet' }, figure, ' ', say('leanScope'))),
-    h(ui.Switch, { label: say('lean'), checked: lean.isOn, onChange: turn }))
+    h(ui.Switch, { label: say('lean'), checked: lean.auto === 'lean', onChange: turn }))
 }

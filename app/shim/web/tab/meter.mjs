@@ -17,13 +17,16 @@ export function Meter({ now: { used, window, budget, line, shares } }) {
   return h(Fragment, null,
     h('header', null,
       h('h3', null, say('now')),
-      h('p', { className: 'dsh-ebb-total', title: window && window !== budget ? say('window', { window }) : undefined }, total)),
+      h('p', { className: 'dsh-ebb-total' }, total)),
     h('div', { className: 'dsh-ebb-bar', ...range },
       shares.map(({ content, label, tokens }) =>
         h('span', { key: content, title: label, className: `dsh-ebb-${content}`, style: { width: percent(tokens) } })),
-      line && h('i', { title: say('line', { line }), style: { left: percent(line) } })),
+      line && h('i', { style: { left: percent(line) } })),
     h('ul', { className: 'dsh-ebb-legend' },
       shares.map(({ content, label, tokens }) =>
         h('li', { key: content },
-          h('i', { className: `dsh-ebb-${content}` }), label, h('b', null, tokens.toLocaleString(language))))))
+          h('i', { className: `dsh-ebb-${content}` }), label, h('b', null, tokens.toLocaleString(language))))),
+    h('p', { className: 'dsh-ebb-quiet' },
+      line && say('line', { line }),
+      window && window !== budget && say('window', { window, percent: Math.round((100 * used) / window) })))
 }

@@ -25,7 +25,7 @@ function RowButtons({ row: { pin, isPinned, shake } }) {
   const { isBusy, maySchedule } = useTab()
   const pinIcon = isPinned ? ui.IconPinFillRegular : ui.IconPinOutlineRegular
   return h('span', { className: 'dsh-ebb-row-buttons' },
-    shake && h(RowButton, { label: say('shakeThis'), icon: ui.IconCompactOutlineRegular, offer: shake, disabled: !maySchedule }),
+    shake && h(RowButton, { label: say('shakeThis'), icon: ui.IconArchiveOutlineRegular, offer: shake, disabled: !maySchedule }),
     pin && h(RowButton, { label: say(isPinned ? 'unpin' : 'pin'), icon: pinIcon, offer: pin, disabled: isBusy, isOn: isPinned }))
 }
 
@@ -48,7 +48,7 @@ function Row({ row }) {
         tokens !== null && h('span', { className: 'dsh-ebb-tokens' }, tokens.toLocaleString(language))),
       h(RowButtons, { row })),
     isOpen ? h('div', { className: 'dsh-ebb-opened' }, opened())
-      : passage && h('pre', { className: 'dsh-ebb-text dsh-ebb-opened' }, passage))
+      : passage && h('pre', { className: `dsh-ebb-text dsh-ebb-opened ${opens.look === 'message' ? 'dsh-ebb-prose' : ''}` }, passage))
 }
 
 /** @param {{ page: any, skip: number, onTurn(skip: number): void }} props */

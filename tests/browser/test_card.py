@@ -1,35 +1,16 @@
-import re
-
-import pytest
 from playwright.sync_api import expect
 
 from dsh_ebb.domain.settings import setting_schemas
-from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.dsh.profile import Profile
-from dsh_ebb.setup.install import install, uninstall
-from tests.browser.web_app import WebApp, serve
-from tests.testbed import Call, Reply, ScriptedModel, filler
+from dsh_ebb.setup.install import uninstall
+from tests.browser.web_app import CHINESE, WebApp, configure, serve
+from tests.testbed import Call, Reply, filler
 
-CHINESE = re.compile(r"[\u4e00-\u9fff]")
 A_LINE_OF_THE_NOTES = "[0:300] the tide"
 
 
-@pytest.fixture
-def home(tmp_path):
-    home = Home(tmp_path / "家 home")
-    install(home, "web")
-    return home
-
-
-@pytest.fixture
-def model():
-    with ScriptedModel() as model:
-        yield model
-
-
-def configure(home, config):
-    patch = home.profile_folder("web") / "cordis.patch.yml"
-    patch.write_text(f"- id: dsh-ebb\n  config: {config}\n", encoding="utf-8")
+def saved_settings(home):
+    return Profile(home, "web").config().settings
 
 
 def read_notes(app, model, home):
@@ -100,40 +81,88 @@ def test_the_card_has_every_setting_and_saves_only_a_valid_config(page, home, mo
         app.setting("budget.l1").get_by_role("textbox").clear()
         app.setting("budget.l1").get_by_role("textbox").press_sequentially("0.05")
         app.setting("protectedTools").get_by_role("textbox").fill('"skill", "read"')
-        app.setting("auto").get_by_text("true", exact=True).click()
+        app.setting("auto").get_by_text("When nearly full").click()
         app.save()
         expect(app.setting("protectedTokens").get_by_role("textbox")).to_have_value("8000")
     written = (home.profile_folder("web") / "cordis.patch.yml").read_text()
     assert "protectedTokens: 8000" in written
     assert "!!js 1+2" in written
-    saved = Profile(home, "web").config().settings
+    saved = saved_settings(home)
     assert saved.notice.enabled
     assert (saved.read_default_limit, saved.budget.l1, saved.auto) == (50, 0.05, True)
     assert saved.protected_tools == ["skill", "read"]
 
 
-def test_the_card_the_menu_and_the_replies_follow_dshs_language(page, home, model):
+def test_a_misspelt_or_older_key_is_renamed_with_its_value(page, home, model):
+    configure(home, "{keepTurn: 3, notifySubagents: false}")
     with serve(home.path, model) as address:
         app = WebApp(page, address)
-        app.send("Hello.")
-        assert not CHINESE.search(app.command("/shake status"))
-        app.switch_to_chinese()
-        assert CHINESE.search(app.command("/shake status"))
-        app.composer.press_sequentially("/sha")
-        expect(page.get_by_role("option", name="shake")).to_contain_text(CHINESE)
-        app.composer.press_sequentially("ke ")
-        expect(app.composer).to_have_css("--dsh-composer-hint", re.compile("cancel"))
         app.open_settings()
+        expect(app.setting("keepTurn")).to_contain_text("keepTurn: 3")
+        page.get_by_role("button", name="Rename to keepTurns").click()
+        page.get_by_role("button", name="Rename to notice.notifySubagents").click()
+        expect(page.get_by_text("DSH drops any comments")).to_be_visible()
+        app.save()
+    saved = saved_settings(home)
+    assert (saved.keep_turns, saved.notice.notify_subagents) == (3, False)
+
+
+def test_a_config_that_is_no_group_shows_its_fault_and_can_be_replaced(page, home, model):
+    configure(home, "auto:true")
+    with serve(home.path, model) as address:
+        app = WebApp(page, address)
+        app.open_settings()
+        expect(app.setting("config")).to_contain_text("must be a group of settings")
+        app.setting("config").get_by_role("button", name="Remove").click()
+        app.setting("auto").get_by_text("When nearly full").click()
+        app.save()
+    assert saved_settings(home).auto is True
+
+
+def test_no_edit_is_lost_to_a_slow_save_to_leaving_or_to_the_network(page, home, model):
+    with serve(home.path, model) as address:
+        app = WebApp(page, address)
+        app.open_settings()
+        recent, largest = (
+            app.setting(name).get_by_role("textbox") for name in ("protectedTokens", "maxContextTokens")
+        )
+        held = []
+        page.route("**/*mutate*", lambda route: held.append(route))
+        recent.fill("5000")
+        with page.expect_request("**/*mutate*"):
+            recent.press("Enter")
+        largest.fill("200k")
+        held.pop().continue_()
+        page.unroute("**/*mutate*")
+        expect(app.save_button).to_be_enabled()
+        expect(largest).to_have_value("200k")
+        assert (saved_settings(home).protected_tokens, saved_settings(home).max_context_tokens) == (5000, 0)
+
+        page.route("**/api/**", lambda route: route.abort())
+        app.save_button.click()
+        expect(page.get_by_text("DSH cannot be reached")).to_be_visible()
+        page.unroute("**/api/**")
+
+        page.get_by_role("button", name="New session").first.click()
+        warning = page.get_by_role("alert").filter(has_text="not saved")
+        warning.get_by_role("button", name="Save").click()
+        expect(warning).to_be_hidden()
+    assert saved_settings(home).max_context_tokens == 200_000
+
+
+def test_the_card_is_usable_in_chinese_on_a_phone_by_keyboard(new_page, home, model):
+    with serve(home.path, model) as address:
+        app = WebApp(new_page("zh-CN"), address)
+        app.open_settings()
+        app.page.set_viewport_size({"width": 390, "height": 700})
+        card = app.page.locator(".dsh-ebb-card")
+        card.locator("summary").press("Enter")
+        for _ in range(12):
+            app.page.keyboard.press("Tab")
+            focus, bar = card.locator(":focus").bounding_box(), app.save_button.bounding_box()
+            assert focus["y"] + focus["height"] <= bar["y"]
+        assert not app.overflows(card)
+        assert app.setting("keepTurns").locator("label").bounding_box()["width"] > 150
         app.setting("keepTurns").get_by_role("textbox").fill("0")
         expect(app.setting("keepTurns")).to_contain_text("必须是")
-
-
-def test_a_reminder_shows_as_plugin_status_and_not_as_the_users_words(page, home, model):
-    configure(home, "{keepTurns: 1, notice: {growthTokens: 1000}}")
-    with serve(home.path, model) as address:
-        app = WebApp(page, address)
-        read_notes(app, model, home)
-        read_notes(app, model, home)
-        app.wait_for_turns(3)  # The reminder starts a turn of its own.
-        expect(app.users_words).to_have_text([re.compile(r"^Read the notes\.")] * 2)
-        expect(page.get_by_text("Plugin status updated")).to_be_visible()
+        expect(app.setting("auto")).to_contain_text(CHINESE)
