@@ -19,7 +19,7 @@ _KINDS = {
 }
 _ACTORS = {
     Actor.USER: ("you", "你"),
-    Actor.MODEL: ("the model", "模型"),
+    Actor.MODEL: ("model", "模型"),
     Actor.AUTO: ("automatic", "自动"),
     Actor.HOST: ("DSH", "DSH"),
     Actor.OTHER: ("another plugin", "其他插件"),

@@ -80,7 +80,7 @@ def test_each_button_changes_the_next_request_as_promised_across_a_reload_and_a_
 
         app.press("Unpin")
         app.tab.get_by_role("button", name="Largest").click()
-        app.press("Shake this", app.row("make test"))
+        app.press("Shake this", app.row("make testTool result"))
         assert shown(app.next_request()) == [True, True, False]
         app.press("Deep shake")
         assert THOUGHT not in app.next_request().text
@@ -93,7 +93,7 @@ def test_each_button_changes_the_next_request_as_promised_across_a_reload_and_a_
 
 def test_a_corrected_summary_reaches_the_model_and_markup_stays_text(page, home, model):
     script = (
-        Script().turn("First.", Use(filler(6000))).turn(HOSTILE, Use(HOSTILE + filler(6000, 2))).padding()
+        Script().turn("First.", Use(f"{HOSTILE}\n{filler(6000)}")).turn(HOSTILE).padding()
     )
     log = store(home.path, "s", script.rows)
     with serve(home.path, model, sessions=["s"]) as address:
@@ -111,6 +111,7 @@ def test_a_corrected_summary_reaches_the_model_and_markup_stays_text(page, home,
         expect(app.row("Summary")).to_contain_text(f"The port is 8081. {HOSTILE}")
         app.list("What was removed")
         app.row("Tool result").get_by_role("button").click()
+        expect(app.row("Tool result")).to_contain_text(HOSTILE)
         app.tab.get_by_role("searchbox").fill("onerror")
         expect(app.row("read src/app.py")).to_contain_text(HOSTILE)
         expect(page.locator("img[src=x]")).to_have_count(0)
