@@ -12,6 +12,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property, partial
 from io import BufferedReader
+from itertools import islice
 from pathlib import Path
 
 import zstandard
@@ -89,22 +90,27 @@ class LogFile:
         with self._open() as text:
             return _read_header(text.lines())
 
-    def rows(self) -> Iterator[Json]:
-        """The events in order, one in memory at a time. What an editor may have done is forgiven."""
-        return self._rows(lambda _: None, forgiving=True)
+    def rows(self, since: int = 0) -> Iterator[Json]:
+        """The events from seq `since` on, one in memory at a time. What an editor may have done is forgiven.
+
+        The earlier lines are counted and not parsed.
+        """
+        return self._rows(lambda _: None, forgiving=True, since=since)
 
     def rows_as_host_reads(self, fault_in: Callable[[Json], str | None]) -> Iterator[Json]:
         """The same without forgiveness. A row with a fault counts as a line that is not JSON."""
         return self._rows(fault_in, forgiving=False)
 
-    def _rows(self, fault_in: Callable[[Json], str | None], *, forgiving: bool) -> Iterator[Json]:
+    def _rows(
+        self, fault_in: Callable[[Json], str | None], *, forgiving: bool, since: int = 0
+    ) -> Iterator[Json]:
         _ = self.header  # It refuses a file that is no log.
         with self._open(forgiving=forgiving) as text:
             lines = text.lines()
             _, first = next(lines, (0, b""))
             if not first.lstrip().startswith(b"{"):
                 raise DamagedLogError(LogFault.TEXT_BEFORE_HEADER)
-            for seq, (number, line) in enumerate(lines):
+            for seq, (number, line) in enumerate(islice(lines, since, None), since):
                 whole_frames = text.whole_frames
                 row: Json = {}
                 try:

@@ -92,9 +92,7 @@ def test_each_button_changes_the_next_request_as_promised_across_a_reload_and_a_
 
 
 def test_a_corrected_summary_reaches_the_model_and_markup_stays_text(page, home, model):
-    script = (
-        Script().turn("First.", Use(f"{HOSTILE}\n{filler(6000)}")).turn(HOSTILE).padding()
-    )
+    script = Script().turn("First.", Use(f"{HOSTILE}\n{filler(6000)}")).turn(HOSTILE).padding()
     log = store(home.path, "s", script.rows)
     with serve(home.path, model, sessions=["s"]) as address:
         app = Tab(page, address, model)
