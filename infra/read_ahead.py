@@ -28,6 +28,8 @@ class ReadAhead:
     def _replay(self, log: LogFile) -> None:
         # After any failure the shim sends every event itself, and a real fault is reported then.
         with suppress(Exception):
+            if log.header.is_older:
+                return  # DSH is about to migrate it, and only what DSH makes of it may be built on.
             replay, row = Replay(header=log.header), None
             for row in log.rows_as_host_reads(lambda _: None):
                 replay.feed([row])

@@ -50,6 +50,9 @@ class CheckEndedError(EbbError):
 class Verification(Frozen):
     session: str
     ok: bool
+    log_format: int
+    checked_reopening: bool
+    """False for an older format, of which `ok` does not say whether DSH would migrate and reopen it."""
     events: int
     refs: int
     """How many refs shown to the model were found to read back."""
@@ -73,6 +76,8 @@ def verify_log(log: LogFile, explain: Explain) -> Verification:
     return Verification(
         session=log.header.id,
         ok=not findings,
+        log_format=log.header.version,
+        checked_reopening=not log.header.is_older,
         events=check.replay.state.position.next_seq,
         refs=len(check.refs),
         operations=len(check.replay.operations),

@@ -43,6 +43,10 @@ def inspect(log: LogFile, reader: RowReader, state: SessionState, findings: list
                 Finding(seq=row["seq"], problem=f"{one_line(row['type'], 60)}: {fault}", kind=kind)
             )
 
+    if log.header.is_older:
+        # DSH has to migrate it first, by other rules, which we do not model.
+        yield from map(reader.read, log.rows_as_host_reads(lambda _: None))
+        return
     host = Reader(log.header, state.position, state.surface)
     if fault := HeaderRow.fault_in(log.header_row):
         findings.append(

@@ -20,7 +20,8 @@ from pydantic import ValidationError
 
 from dsh_ebb.domain.base.errors import UnreadableLogError
 from dsh_ebb.domain.base.frozen import Json
-from dsh_ebb.infra.dsh.rows import LOG_FORMAT, Header
+from dsh_ebb.infra.dsh.older.layout import header_of, seqs_of
+from dsh_ebb.infra.dsh.rows import Header
 from dsh_ebb.infra.jsonlines import MAX_LINE_BYTES, LineError, LineFault, MalformedLineError, parse_line
 from dsh_ebb.infra.validation import describe_faults
 
@@ -40,7 +41,6 @@ class LogFault(Enum):
     NOT_A_LOG = auto()
     NO_HEADER = auto()
     BAD_HEADER = auto()
-    OLDER_FORMAT = auto()
     TEXT_BEFORE_HEADER = auto()
     BAD_LINE = auto()
     CUT_LINE = auto()
@@ -93,7 +93,8 @@ class LogFile:
     def rows(self, since: int = 0) -> Iterator[Json]:
         """The events from seq `since` on, one in memory at a time. What an editor may have done is forgiven.
 
-        The earlier lines are counted and not parsed.
+        The earlier lines are counted and not parsed, unless the log has an older format. Its rows come as
+        format 4 has them, under new seqs.
         """
         return self._rows(lambda _: None, forgiving=True, since=since)
 
@@ -104,18 +105,28 @@ class LogFile:
     def _rows(
         self, fault_in: Callable[[Json], str | None], *, forgiving: bool, since: int = 0
     ) -> Iterator[Json]:
-        _ = self.header  # It refuses a file that is no log.
+        if not self.header.is_older:
+            return self._logged_rows(fault_in, forgiving=forgiving, since=since)
+        from dsh_ebb.infra.dsh.older.upcasting import upcast  # Late, as most logs do not need it.
+
+        rows = upcast(self.header, self._logged_rows(fault_in, forgiving=forgiving))
+        return islice(rows, since, None)
+
+    def _logged_rows(
+        self, fault_in: Callable[[Json], str | None], *, forgiving: bool, since: int = 0
+    ) -> Iterator[Json]:
+        seq, header = since, self.header
         with self._open(forgiving=forgiving) as text:
             lines = text.lines()
             _, first = next(lines, (0, b""))
             if not first.lstrip().startswith(b"{"):
                 raise DamagedLogError(LogFault.TEXT_BEFORE_HEADER)
-            for seq, (number, line) in enumerate(islice(lines, since, None), since):
+            for number, line in islice(lines, since, None):
                 whole_frames = text.whole_frames
                 row: Json = {}
                 try:
                     row = parse_line(line)
-                    _check_seq(row, seq)
+                    seq = _seq_after(*seqs_of(header, row), expected=seq)
                     if fault := fault_in(row):
                         raise MalformedLineError(LineFault.BROKEN_RULE, fault)
                 except MalformedLineError as error:
@@ -158,18 +169,16 @@ def _read_header(lines: Iterator[tuple[int, bytes]]) -> tuple[Header, Json]:
     if row.get("type") != "session":
         raise BadLogError(LogFault.NO_HEADER)
     try:
-        header = Header.model_validate(row)
+        return header_of(row), row
     except ValidationError as error:
         raise BadLogError(LogFault.BAD_HEADER, describe_faults(error)[0]) from None
-    if header.version < LOG_FORMAT:
-        raise BadLogError(LogFault.OLDER_FORMAT, header.version)
-    return header, row
 
 
-def _check_seq(row: Json, expected: int) -> None:
-    seq = row.get("seq")
-    if seq != expected or type(seq) is not int:
+def _seq_after(first: object, count: int, *, expected: int) -> int:
+    """Check the first seq of a row that holds `count` events."""
+    if first != expected or type(first) is not int:
         raise MalformedLineError(LineFault.OUT_OF_ORDER, expected)
+    return expected + count
 
 
 def _ends_turn(row: Json) -> bool:

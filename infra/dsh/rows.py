@@ -5,6 +5,7 @@ These are typed dictionaries because pydantic checks them three times as fast as
 
 from typing import Any, Generic, Literal, NotRequired, TypeVar
 
+from pydantic import NonNegativeInt
 from typing_extensions import TypedDict
 
 from dsh_ebb.domain.base.frozen import Frozen, Json
@@ -36,13 +37,17 @@ _Data = TypeVar("_Data")
 class Header(Frozen):
     """The first line of a log."""
 
-    version: int = LOG_FORMAT
+    version: NonNegativeInt = LOG_FORMAT
     id: str = ""
     created_at: int = 0
     cwd: str | None = None
     parent_session: str | None = None
     is_seeded: bool = False
     origin: str | None = None
+
+    @property
+    def is_older(self) -> bool:
+        return self.version < LOG_FORMAT
 
     @property
     def is_subagent(self) -> bool:

@@ -161,7 +161,7 @@ def test_a_log_reads_while_the_host_writes_it(chat):
     ("content", "cause"),
     [
         (b"# Notes\n", b"not a session log"),
-        (b'{"type":"session","version":3,"id":"old"}\n', b"older log format v3"),
+        (b'{"type":"session","version":-1,"id":"odd"}\n', b"header is invalid"),
         (
             b'{"type":"session","version":4,"id":"s"}\n{"type":"compaction/start","seq":0,"time":0,"data":{}}\n',
             b"malformed",

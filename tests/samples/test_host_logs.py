@@ -1,8 +1,6 @@
 import json
 
-import pytest
-
-from dsh_ebb import UnreadableLogError, open_session
+from dsh_ebb import open_session
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.replay import Replay
 
@@ -28,9 +26,10 @@ def test_verify_fails_exactly_the_logs_that_the_host_chokes_on(samples):
     assert failing == set(samples.glob("host-logs/bad-*/*")) != set()
 
 
-def test_older_formats_are_refused_by_name(samples):
+def test_older_formats_open(samples):
     folders = list(samples.glob("host-logs/old-*/*"))
     assert folders
     for folder in folders:
-        with pytest.raises(UnreadableLogError, match=r"older log format v[03]"):
-            open_session(folder)
+        session = open_session(folder)
+        assert session.host_tokens > 0
+        assert session.verify().ok

@@ -2,14 +2,13 @@
 
 from dsh_ebb.infra.dsh.from_rows import MalformedEventError
 from dsh_ebb.infra.dsh.logfile import MAX_LOG_BYTES, MAX_LOG_LINES, BadLogError, LogFault, LogFileError
-from dsh_ebb.infra.dsh.rows import LOG_FORMAT
 from dsh_ebb.infra.jsonlines import MAX_LINE_BYTES, MAX_NESTING, LineError, LineFault
 from dsh_ebb.infra.replay import MissingEventError
 from dsh_ebb.projections.surface import NotOnSurfaceError
 from dsh_ebb.services import session
 
 _RESTORE = "restore the file from a backup"
-_CHOOSE_A_LOG = "give a session id, or a session.v4.jsonl[.zstd] file as DSH wrote it"
+_CHOOSE_A_LOG = "give a session id, or a session[.vN].jsonl[.zstd] file as DSH wrote it"
 
 _LINES = {
     LineFault.TOO_LONG: f"a line is longer than the limit of {MAX_LINE_BYTES // 2**20} MiB",
@@ -29,8 +28,6 @@ _LOGS = {
     LogFault.NOT_A_LOG: "it is not a session log, as {}; " + _CHOOSE_A_LOG,
     LogFault.NO_HEADER: "it is not a session log, as it has no header; " + _CHOOSE_A_LOG,
     LogFault.BAD_HEADER: "its header is invalid ({}); " + _RESTORE,
-    LogFault.OLDER_FORMAT: "it has the older log format v{}; "
-    f"open the session in a current DSH, which writes a v{LOG_FORMAT} log beside it",
     LogFault.TEXT_BEFORE_HEADER: "a byte-order mark or a blank line precedes the header; remove it",
     LogFault.BAD_LINE: "{} (line {line}); " + _RESTORE,
     LogFault.CUT_LINE: "the last zstd frame ends inside a line; " + _RESTORE,

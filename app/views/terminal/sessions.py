@@ -69,6 +69,11 @@ def verification_text(result: "Verification", language: Language) -> str:
         counts += say(
             "; the last write was cut short, which DSH repairs", "；最后一次写入不完整，DSH 会自行修复"
         )
+    if not result.checked_reopening:
+        counts += say(
+            "; it has the older log format {}, so whether DSH would reopen it was not checked",
+            "；这是较旧的日志格式 {}，因此未检查 DSH 能否重新打开它",
+        ).format(result.log_format)
     verdict = say("ok", "正常") if result.ok else say("FAILED", "未通过")
     findings = "".join(
         f"\n  {say('event', '事件')} {found.seq}: {found.problem}" for found in result.findings
