@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache
 from operator import attrgetter
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
 from dsh_ebb.domain.audit import PENDING, Actor, AuditEntry, Kind, Status, counted_once
 from dsh_ebb.domain.base.errors import Explain, RefusedError, UnreadableLogError
+from dsh_ebb.domain.conversation import paths
 from dsh_ebb.infra.audit_index import AuditIndex, Reading, stamp_of
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.times import Moment, epoch_ms
@@ -147,4 +148,9 @@ def _inside(folder: str | Path | None) -> Callable[[str | None], bool]:
         return lambda _: True
     # As given too: the log may name a link, or a folder on another machine.
     names = Path(folder), Path(folder).absolute(), Path(folder).resolve()
-    return cache(lambda cwd: cwd is not None and any(Path(cwd).is_relative_to(n) for n in names if n.parts))
+    tops = [paths.resolve(str(name), "") for name in names if name.parts]
+    return cache(
+        lambda cwd: (
+            cwd is not None and any(PurePosixPath(paths.resolve(cwd, "")).is_relative_to(top) for top in tops)
+        )
+    )

@@ -12,7 +12,10 @@ from dsh_ebb.infra.dsh.rows import Header
 
 
 def upcast(header: Header, rows: Iterator[Json]) -> Iterator[Json]:
-    """`header` is from `header_of`, and the rows are in the order that `seqs_of` gives them."""
+    """`header` is from `header_of`, and the rows are in the order that `seqs_of` gives them.
+
+    If a log of format 0 or 1 ends inside a reply, the last rows that come out will change when it grows.
+    """
     if header.version < 1:
         rows = to_v1(rows, header.id)
     if isinstance(header, ChunkedHeader):
