@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from dsh_ebb.api.cost import estimate_cost
     from dsh_ebb.api.listing import list_sessions
     from dsh_ebb.api.report import write_report
+    from dsh_ebb.api.search import search_sessions
     from dsh_ebb.api.session import Session, open_session
     from dsh_ebb.domain.audit import AuditEntry
     from dsh_ebb.domain.base.errors import EbbError, EbbWarning, RefusedError, UnreadableLogError
@@ -29,6 +30,7 @@ __all__ = [
     "list_sessions",
     "open_session",
     "sdk_patch",
+    "search_sessions",
     "write_report",
 ]
 
@@ -47,6 +49,7 @@ _MODULES = {
     "estimate_cost": "api.cost",
     "list_sessions": "api.listing",
     "sdk_patch": "setup.sdk",
+    "search_sessions": "api.search",
     "write_report": "api.report",
 }
 

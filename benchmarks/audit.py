@@ -27,10 +27,10 @@ from benchmarks.support import (
 )
 from dsh_ebb import audit_sessions, open_session, write_report
 from dsh_ebb.domain.base.frozen import Json
-from dsh_ebb.infra.audit_index import CACHE_VARIABLE
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.dsh.messages import node_of
+from dsh_ebb.infra.index.file import CACHE_VARIABLE
 from tests.testbed import generate
 from tests.testbed.logs import write_log
 

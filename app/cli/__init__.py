@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from dsh_ebb.api.failures import explain
-from dsh_ebb.cli import audit, contents, cost, reading, setup
+from dsh_ebb.cli import audit, contents, cost, reading, search, setup
 from dsh_ebb.cli.output import complain, show
 from dsh_ebb.domain.base.errors import EbbError, EbbWarning
 from dsh_ebb.infra.terminal import prepare_stdout
@@ -56,7 +56,9 @@ def engine() -> None:
 
 for command in (demo, setup.install, setup.uninstall, setup.doctor):
     app.command(rich_help_panel="Set up")(command)
-for name, reader in (reading.COMMANDS | contents.COMMANDS | audit.COMMANDS | {"cost": cost.cost}).items():
+for name, reader in (
+    reading.COMMANDS | contents.COMMANDS | audit.COMMANDS | search.COMMANDS | {"cost": cost.cost}
+).items():
     app.command(name, rich_help_panel="Read a log (DSH may be running)")(reader)
 app.command(hidden=True)(engine)
 

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
@@ -19,7 +19,7 @@ from dsh_ebb.cli.options import (
     ProfileOption,
     SessionArgument,
 )
-from dsh_ebb.cli.output import complain, show, show_json
+from dsh_ebb.cli.output import complain, progress_bar, show, show_json
 from dsh_ebb.domain.audit import Actor, Kind, Status
 from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.infra.times import epoch_ms
@@ -99,7 +99,7 @@ def audit(
         kind=kind or (),
         status=status or (),
         actor=actor or (),
-        progress=_progress_bar if sys.stderr.isatty() else iter,
+        progress=progress_bar(view.READING_LOGS),
     )
     for problem in found.unreadable.values():
         complain(view.skipped_log(problem))
@@ -131,13 +131,6 @@ def report(
         show_json({"output": str(output), "bytes": size, "withText": with_text})
     else:
         show(view.report_written(output, size, language, with_text=with_text))
-
-
-def _progress_bar(logs: Sequence[Path]) -> Iterable[Path]:
-    from rich.console import Console
-    from rich.progress import track
-
-    return track(logs, view.READING_LOGS, console=Console(stderr=True), transient=True)
 
 
 COMMANDS: dict[str, Callable[..., None]] = {"audit": audit, "report": report}

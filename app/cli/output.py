@@ -2,6 +2,8 @@
 
 import json
 import sys
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 
 from dsh_ebb.views.terminal.layout import escape
 
@@ -20,3 +22,14 @@ def show_json(value: object) -> None:
 
 def complain(problem: object) -> None:
     warn(f"dsh-ebb: {problem}")
+
+
+def progress_bar(label: str) -> Callable[[Sequence[Path]], Iterable[Path]]:
+    """It shows only in a terminal."""
+
+    def track(logs: Sequence[Path]) -> Iterable[Path]:
+        from rich import console, progress  # Late: most runs have nothing to wait for.
+
+        return progress.track(logs, label, console=console.Console(stderr=True), transient=True)
+
+    return track if sys.stderr.isatty() else iter

@@ -18,7 +18,7 @@ from dsh_ebb.cli.options import (
     ProfileOption,
     SessionArgument,
 )
-from dsh_ebb.cli.output import complain, show, show_json, warn
+from dsh_ebb.cli.output import complain, show, show_json
 from dsh_ebb.domain.base.text import encode
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.views.terminal import sessions as words
@@ -101,31 +101,6 @@ def read(
         sys.stdout.buffer.write(encode(text))
 
 
-def search(
-    session: SessionArgument,
-    query: Annotated[str, typer.Argument(metavar="QUERY", help="Exact text or keywords; case is ignored.")],
-    regex: Annotated[bool, typer.Option("--regex", help="QUERY is a regular expression (RE2).")] = False,
-    source: Annotated[
-        str, typer.Option(help="Only from this tool, path, command, user, assistant, reasoning or failed.")
-    ] = "",
-    turns: Annotated[str, typer.Option(metavar="RANGE", help="Such as T12 or T3-T9.")] = "",
-    ref: Annotated[str, typer.Option("--ref", metavar="REF", help="Only inside this ref.")] = "",
-    limit: Annotated[int, typer.Option(min=1, max=10**6, help="How many hits to show.")] = 20,
-    home: HomeOption = None,
-    as_json: JsonOption = False,
-) -> None:
-    """Search all that has left the context: for the exact text, or else by its words."""
-    from dsh_ebb.views.recall import hits_text
-
-    found = _open(session, home).search(query, regex=regex, source=source, turns=turns, ref=ref, limit=limit)
-    if as_json:
-        show_json(found.to_json())
-    else:
-        show(hits_text(found))
-        if found.more:
-            warn(words.MORE_HITS)
-
-
 def verify(
     session: OptionalSession = None,
     home: HomeOption = None,
@@ -160,6 +135,5 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "map": show_map,
     "preview": preview,
     "read": read,
-    "search": search,
     "verify": verify,
 }

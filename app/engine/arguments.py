@@ -6,7 +6,7 @@ sees. None quotes a setting, so the start of every request stays the same.
 
 import json
 from contextlib import suppress
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
@@ -35,6 +35,7 @@ def _joined_by(separator: str) -> BeforeValidator:
 
 _Lines = Annotated[str, Field(max_length=MAX_QUERY), _joined_by("-")]
 _Choices = Annotated[str, Field(max_length=MAX_QUERY), _joined_by(",")]
+_Scope = Annotated[Literal["session", "workspace"], BeforeValidator(lambda scope: str(scope).strip().lower())]
 
 
 class Tool(Frozen):
@@ -69,6 +70,7 @@ class ContextSearch(Tool):
     )
     turns: _Choices = Field(default="", description='"T12" or "T3-T9".')
     ref: str = Field(default="", description="Only inside this ref.")
+    scope: _Scope = Field(default="session", description='"workspace" adds other sessions, if allowed.')
     limit: _Limit = Field(default=0, description=f"Hits, at most {MAX_HITS}.")
     skip: int = Field(default=0, ge=0, le=MAX_SAFE_INTEGER, description="Hits to pass over.")
 

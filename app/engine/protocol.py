@@ -84,6 +84,16 @@ class EstimateLean(Frozen):
     language: Language = Language.EN
 
 
+class IndexWorkspace(Frozen):
+    """Has the other sessions of a workspace indexed. The shim gives this a process of its own."""
+
+    op: Literal["index"] = "index"
+    id: int = 0
+    sessions_folder: str
+    workspace: str
+    session_id: str
+
+
 class SessionRequest(Frozen):
     id: int
     session: int
@@ -180,7 +190,18 @@ AboutSession = (
     | RequestFailed
     | RequestAbandoned
 )
-Request = Open | StartReading | TakeOver | Events | Close | Hello | CheckConfig | EstimateLean | AboutSession
+Request = (
+    Open
+    | StartReading
+    | TakeOver
+    | Events
+    | Close
+    | Hello
+    | CheckConfig
+    | EstimateLean
+    | IndexWorkspace
+    | AboutSession
+)
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="op")])
 
 
@@ -192,6 +213,8 @@ class Reply(Frozen):
     """A block to show the model beside the rendering."""
     view: Json | None = None
     """What the web app asked to see."""
+    errand: Json | None = None
+    """A request for a process of its own. If that is done soon, asking again gives a fuller answer."""
     error: bool = False
     writes: list[Json] = Field(default_factory=list)
     """Events to append in one batch. One may carry `onThrow`, in force from there on."""

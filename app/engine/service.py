@@ -13,10 +13,11 @@ from dsh_ebb.domain.conversation.calls import RECALL_TOOLS
 from dsh_ebb.domain.settings.config import Config
 from dsh_ebb.engine import hooks, protocol
 from dsh_ebb.engine.commands import correct_summary, run_command
+from dsh_ebb.engine.errands import errand_for, estimate_lean, index_workspace
 from dsh_ebb.engine.protocol import AboutSession, Reply
 from dsh_ebb.engine.settings_check import check_settings
 from dsh_ebb.engine.tools import run_tool
-from dsh_ebb.engine.web import estimate_lean, run_look
+from dsh_ebb.engine.web import run_look
 from dsh_ebb.infra.diagnostics import describe_bug
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.dsh.to_rows import Write
@@ -76,6 +77,10 @@ class Engine:
             case protocol.EstimateLean():
                 reply = _or_its_failure(partial(estimate_lean, request), request.language)
                 return {"id": request.id} | reply.to_wire()
+            case protocol.IndexWorkspace():
+                return {"id": request.id} | _or_its_failure(
+                    partial(index_workspace, request), Language.EN
+                ).to_wire()
             case _:
                 answer = partial(_answer, self._session_of(request), request)
                 return answer if _is_recall(request) else answer()
@@ -128,7 +133,7 @@ def _answer(session: OpenSession, request: AboutSession) -> Json:
 
 def _is_recall(request: AboutSession) -> bool:
     if isinstance(request, protocol.Look):
-        return request.name == "search"
+        return request.name in ("search", "original")
     return isinstance(request, protocol.ToolCall) and request.name in RECALL_TOOLS
 
 
@@ -142,7 +147,7 @@ def _or_its_failure(work: Callable[[], Reply], language: Language) -> Reply:
 def _decide(session: OpenSession, request: AboutSession) -> Reply:
     reply = _route(session, request)
     writes = [_on_wire(write, request.reply_language) for write in session.writes]
-    return reply.model_copy(update={"writes": writes})
+    return reply.model_copy(update={"writes": writes, "errand": errand_for(session)})
 
 
 def _route(session: OpenSession, request: AboutSession) -> Reply:

@@ -57,7 +57,9 @@ def _read(session: OpenSession, asked: ShakeRead, note: str | None) -> Reply:
 def _search(session: OpenSession, asked: ContextSearch, note: str | None) -> Reply:
     filters = Filters(asked.source, asked.turns, asked.ref)
     query = Query(asked.query, asked.regex, filters, min(asked.limit, MAX_HITS), asked.skip)
-    found = recall_views.with_hint(recall.search(session, query), query)
+    is_wide = asked.scope == "workspace"
+    found = recall.search_workspace(session, query) if is_wide else recall.search(session, query)
+    found = recall_views.with_hint(found, query, across_sessions=is_wide)
     return _rendered(
         found.to_json(), recall_views.hits_text(found) + recall_views.more_hits(found, query), note
     )

@@ -3,15 +3,12 @@
 from collections.abc import Callable
 
 from dsh_ebb.domain.base.frozen import Frozen
-from dsh_ebb.domain.settings.config import Config
-from dsh_ebb.engine.protocol import EstimateLean, Look, Reply
-from dsh_ebb.infra.dsh.logfile import LogFile
-from dsh_ebb.services.cost import lean_against_none
+from dsh_ebb.engine.protocol import Look, Reply
 from dsh_ebb.services.effects import effects
 from dsh_ebb.services.session import OpenSession
 from dsh_ebb.views import chat
 from dsh_ebb.views.errors import bad_request
-from dsh_ebb.views.tab import context, lean, now, offers, removed
+from dsh_ebb.views.tab import context, now, offers, removed
 from dsh_ebb.views.tab.asked import Asked
 
 LOOKS: dict[str, Callable[[OpenSession, Asked], Frozen]] = {
@@ -33,8 +30,3 @@ def run_look(session: OpenSession, look: Look) -> Reply:
     if look.name not in LOOKS:
         return Reply(error=True, text=bad_request(f"name: there is no look called {look.name!r:.80}"))
     return Reply(view=LOOKS[look.name](session, look.asked).to_json())
-
-
-def estimate_lean(request: EstimateLean) -> Reply:
-    relative_cost = lean_against_none(LogFile(request.path), Config.parse(request.config).settings)
-    return Reply(view=lean.estimate(relative_cost, request.language).to_json())

@@ -12,8 +12,9 @@ from typing import Any, TypeVar
 from dsh_ebb.domain.audit import PENDING, Actor, AuditEntry, Kind, Status, counted_once
 from dsh_ebb.domain.base.errors import Explain, RefusedError, UnreadableLogError
 from dsh_ebb.domain.conversation import paths
-from dsh_ebb.infra.audit_index import AuditIndex, Reading, stamp_of
 from dsh_ebb.infra.dsh.home import Home
+from dsh_ebb.infra.index.file import stamp_of
+from dsh_ebb.infra.index.operations import AuditIndex, Reading
 from dsh_ebb.infra.times import Moment, epoch_ms
 
 Progress = Callable[[Sequence[Path]], Iterable[Path]]
@@ -70,7 +71,7 @@ def matcher(
     first = -math.inf if since is None else epoch_ms(since)
     last = math.inf if until is None else epoch_ms(until, end_of_day=True)
     kinds, actors, statuses = _chosen(Kind, kind), _chosen(Actor, actor), _statuses(status)
-    is_inside = _inside(workspace)
+    is_inside = inside(workspace)
 
     def matches(entry: AuditEntry) -> bool:
         return (
@@ -143,7 +144,7 @@ def _chosen(vocabulary: type[_Word], words: str | Iterable[str]) -> set[_Word]:
     return set(map(vocabulary, chosen)) or set(vocabulary)
 
 
-def _inside(folder: str | Path | None) -> Callable[[str | None], bool]:
+def inside(folder: str | Path | None) -> Callable[[str | None], bool]:
     if folder is None:
         return lambda _: True
     # As given too: the log may name a link, or a folder on another machine.

@@ -67,6 +67,8 @@ class OpenSession:
     damage: Exception | None = None
     """Why the replay stopped short of the log's end, if it did."""
     writes: list[Write] = field(default_factory=list)
+    needs_indexing: bool = False
+    """A search found the index behind the workspace's other sessions."""
 
     @classmethod
     def stored(cls, log: LogFile, settings: Settings, at: int | None = None) -> Self:

@@ -5,6 +5,9 @@
 /** A service as this agent has it: from its preset, if that brings one. @param {Context} ctx @param {Agent} agent @param {string} name */
 export const serviceFor = (ctx, agent, name) => ctx.get('agentPresets')?.serviceFor(agent, name) ?? ctx.get(name)
 
+/** @param {Context} ctx @returns {string | undefined} */
+export const sessionsFolder = ctx => ctx.get('sessionPersistence')?.root
+
 /**
  * @param {Context} ctx @param {Agent} agent
  * @param {boolean} [isSdkScripted] whether an SDK program waits for the last answer; by default, any does
@@ -14,6 +17,7 @@ export function factsOf(ctx, agent, isSdkScripted = ctx.get('sdkAppStartup') !==
   const spill = [...ctx.get('loader').entries()].find((/** @type {any} */ entry) => entry.options.id === 'spill-policy')
   return {
     hasPersistence: ctx.get('sessionPersistence') !== undefined,
+    sessionsFolder: sessionsFolder(ctx),
     isSubagent: origin === 'subagent',
     isSide: origin === 'side',
     isScripted: isSdkScripted || ['headlessStartup', 'acpAppStartup'].some(name => ctx.get(name) !== undefined),

@@ -1,5 +1,6 @@
 // The plugin: it registers what the manifest lists, passes each request to the engine, and does as told.
 import { Engine } from './engine.mjs'
+import { Errands } from './errand.mjs'
 import { factsOf, meteredTokens } from './facts.mjs'
 import { joinAgentLoop } from './hooks.mjs'
 import { usersLanguage } from './language.mjs'
@@ -31,6 +32,7 @@ export async function apply(ctx, config) {
 export async function start(ctx, currentConfig, isSdkScripted) {
   const { appendPluginRecord } = await ctx.get('loader').import('@deepseek-ai/dsh-session')
   const engine = new Engine()
+  const errands = new Errands(error => ctx.logger.warn(causeOf(error)))
   const writer = new Writer(ctx.sessions, appendPluginRecord)
 
   /** @type {Language | undefined} */
@@ -122,8 +124,8 @@ export async function start(ctx, currentConfig, isSdkScripted) {
   async function runTool(tool, args, { agent, signal }) {
     if (!agent) throw new Error(`${tool} works only inside a session`)
     const request = { op: 'tool', name: tool, arguments: args }
-    const reply = await exchange(agent, () => unlessAborted(ask(agent, request), signal)).catch(error =>
-      Promise.reject(new Error(explain(error, 'en'))))
+    const reply = await exchange(agent, () => unlessAborted(errands.answer(() => ask(agent, request)), signal))
+      .catch(error => Promise.reject(new Error(explain(error, 'en'))))
     // Once its events are appended, the call has succeeded. If the save fails, the next step waits for one that works.
     if (reply.writes) await writer.save(agent.session).catch(() => {})
     if (reply.error) throw new Error(reply.text)
@@ -170,11 +172,12 @@ export async function start(ctx, currentConfig, isSdkScripted) {
 
   ctx.effect(() => async () => {
     engine.close()
+    errands.close()
     writer.isUnloaded = true
     for (const session of writer.unsaved) await writer.save(session).catch(error => ctx.logger.error(explain(error, 'en')))
   })
   engine.warmUp()
-  return { engine, ask, act, explain, notePageLanguage }
+  return { engine, errands, ask, act, explain, notePageLanguage }
 }
 
 /** @param {unknown} error */

@@ -1,5 +1,6 @@
 // The routes through which the web app looks at a session and acts on it. Each answers `{ view }` or `{ error }`.
 import { runErrand } from './errand.mjs'
+import { sessionsFolder } from './facts.mjs'
 import { languageIn } from './language.mjs'
 import { causeOf } from './writer.mjs'
 
@@ -7,7 +8,7 @@ import { causeOf } from './writer.mjs'
 /** @typedef {Awaited<ReturnType<typeof import('./plugin.mjs').start>>} Plugin */
 
 /** @param {Context} ctx @param {Plugin} plugin @param {() => unknown} currentConfig */
-export function sessionRoutes(ctx, { engine, ask, act, explain }, currentConfig) {
+export function sessionRoutes(ctx, { engine, errands, ask, act, explain }, currentConfig) {
   /** @type {Session | undefined} The engine keeps one session that has no agent. */
   let stored
 
@@ -33,8 +34,9 @@ export function sessionRoutes(ctx, { engine, ask, act, explain }, currentConfig)
     } catch (error) {
       return { error: causeOf(error) }
     }
-    const offline = { config: currentConfig(), facts: { isSubagent: session.header.origin === 'subagent' } }
-    const answer = agent ? ask(agent, request) : engine.ask({ ...request, ...offline }, session)
+    const facts = { isSubagent: session.header.origin === 'subagent', sessionsFolder: sessionsFolder(ctx) }
+    const offline = { config: currentConfig(), facts }
+    const answer = errands.answer(() => (agent ? ask(agent, request) : engine.ask({ ...request, ...offline }, session)))
     return answer.then(asJson, error => ({ error: explain(error, languageIn(asked.language)) }))
   }
 

@@ -81,6 +81,7 @@ export interface Reply {
   protocol?: number
   verdict?: object
   view?: object
+  errand?: Request
   last?: { seq: number; type: string; time: number }
   text?: string
   rendering?: string

@@ -2,7 +2,7 @@
 
 from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.settings import setting_schemas
-from dsh_ebb.views.labels import AUTO_MODES
+from dsh_ebb.views.labels import AUTO_MODES, Choice
 from dsh_ebb.views.language import in_both
 
 _TOKENS = ("tokens", "token")
@@ -31,8 +31,31 @@ _BASICS: dict[str, dict[str, tuple[str, str]]] = {
         ),
         "unit": _TOKENS,
     },
+    "recall": {
+        "label": ("What the model can look up", "模型可以查找的范围"),
+        "hint": (
+            "Sessions of another workspace are never shown to it.",
+            "其他工作区的会话始终不会提供给模型。",
+        ),
+    },
 }
-_CHOICES = {"auto": AUTO_MODES}
+_RECALL_SCOPES: dict[bool | str, Choice] = {
+    "session": Choice(
+        ("This session", "仅本会话"),
+        (
+            "Only what has left its own context. This is the default.",
+            "仅限已离开本会话上下文的内容。这是默认值。",
+        ),
+    ),
+    "workspace": Choice(
+        ("The whole workspace", "整个工作区"),
+        (
+            "Also all that was said in its other sessions. This keeps an index of them on disk.",
+            "还包括同一工作区其他会话的全部内容，并会在磁盘上建立索引。",
+        ),
+    ),
+}
+_CHOICES = {"auto": AUTO_MODES, "recall": _RECALL_SCOPES}
 
 _SECTIONS = {
     ("Shake", "收起"): ("toolTextMinTokens", "assistantBlockMinTokens", "protectedTools", "cachePriceRatio"),

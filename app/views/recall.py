@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dsh_ebb.domain.base.text import one_line
 from dsh_ebb.domain.recall.changes import Change
-from dsh_ebb.domain.recall.hits import Hit, Hits, Match
+from dsh_ebb.domain.recall.hits import Copy, Hit, Hits, Match
 from dsh_ebb.domain.recall.pages import Page
 from dsh_ebb.domain.recall.passages import Passage
 from dsh_ebb.domain.recall.search import Query, repeats
@@ -16,6 +16,7 @@ _LISTED_COPIES = 4
 def page_text(page: Page) -> str:
     """One line about the page, and then its text with nothing escaped."""
     facts = ["" if page.turn is None else f"T{page.turn} {page.source or ''}".rstrip()]
+    facts.append(f"from session {one_line(page.session, 80)}" if page.session else "")
     if len(page.text) == page.total_length:
         facts.append(f"all {page.total_length} chars")
     else:
@@ -27,8 +28,10 @@ def page_text(page: Page) -> str:
     return f"[{'; '.join(filter(None, facts))}]\n{page.text}"
 
 
-def with_hint(found: Hits, query: Query) -> Hits:
-    return found if found.hits else found.model_copy(update={"hint": _hint(found, query)})
+def with_hint(found: Hits, query: Query, *, across_sessions: bool = False) -> Hits:
+    if found.hits:
+        return found
+    return found.model_copy(update={"hint": _hint(found, query, across_sessions=across_sessions)})
 
 
 def hits_text(found: Hits) -> str:
@@ -44,10 +47,14 @@ def hits_text(found: Hits) -> str:
 
 
 def more_hits(found: Hits, query: Query) -> str:
-    return f"\n[More: skip={query.skip + len(found.hits)}]" if found.more else ""
+    more = f"\n[More: skip={query.skip + len(found.hits)}]" if found.more else ""
+    return (
+        more
+        + "\n[Not complete: some sessions are still being indexed. Search again later.]" * found.incomplete
+    )
 
 
-def _hint(found: Hits, query: Query) -> str:
+def _hint(found: Hits, query: Query, *, across_sessions: bool) -> str:
     if query.skip:
         return "No more hits. Use a smaller skip."
     if not found.searched and query.filters:
@@ -55,18 +62,22 @@ def _hint(found: Hits, query: Query) -> str:
             "No removed text passes those filters. Leave one out. A source is a tool, a part of a path or "
             "command, user, assistant, reasoning, summary, call, result or failed."
         )
-    if not found.searched:
+    if not found.searched and not across_sessions:
         return "Nothing has left the context yet, and text that is still in it is not searched."
     advice = "Try plain words without regex" if query.is_regex else "Try other words, a name or a path"
     wider = ", or no filters" if query.filters else ""
-    return f"No match in what has left the context. Text still in it is not searched. {advice}{wider}."
+    where = (
+        "these sessions" if across_sessions else "what has left the context. Text still in it is not searched"
+    )
+    return f"No match in {where}. {advice}{wider}."
 
 
 @dataclass
 class _Section:
     first: Hit
     passages: list[Passage]
-    turns_of_copies: set[int]
+    copies: set[tuple[str, int]]
+    """The turn of each and, if it is another, its session."""
 
 
 def _sections(hits: Sequence[Hit]) -> Iterator[str]:
@@ -75,18 +86,23 @@ def _sections(hits: Sequence[Hit]) -> Iterator[str]:
     for hit in hits:
         same_source = (section for section in sections.values() if section.first.source == hit.source)
         if original := next((s for s in same_source if repeats(hit.passages, s.passages)), None):
-            original.turns_of_copies.add(hit.turn)
+            original.copies.add(_place(hit, original.first))
         else:
             section = sections.setdefault(hit.passage_ref, _Section(hit, [], set()))
             section.passages += hit.passages
-            section.turns_of_copies |= {copy.turn for copy in hit.copies}
+            section.copies |= {_place(copy, hit) for copy in hit.copies}
     return map(_section_text, sections.values())
 
 
+def _place(copy: Hit | Copy, first: Hit) -> tuple[str, int]:
+    return "" if copy.session == first.session else one_line(copy.session or "this session", 80), copy.turn
+
+
 def _section_text(section: _Section) -> str:
-    hit, turns = section.first, [f"T{turn}" for turn in sorted(section.turns_of_copies)]
+    hit, turns = section.first, [f"{session} T{turn}".lstrip() for session, turn in sorted(section.copies)]
     also = ", ".join(turns if len(turns) <= _LISTED_COPIES else [turns[0], "…", *turns[-2:]])
     notes = [
+        f"session {one_line(hit.session, 80)}, {hit.time[:10]}" if hit.session and hit.time else "",
         f"{hit.matches} matches" if hit.matches > 1 and hit.match is not Match.WORDS else "",
         f"copies in {also}" if also else "",
         _stale(hit.stale),

@@ -10,7 +10,11 @@ Json = dict[str, Any]
 
 class Frozen(BaseModel):
     model_config = ConfigDict(
-        frozen=True, alias_generator=to_camel, validate_by_name=True, serialize_by_alias=True
+        frozen=True,
+        alias_generator=to_camel,
+        validate_by_name=True,
+        serialize_by_alias=True,
+        defer_build=True,
     )
 
     def to_json(self) -> Json:

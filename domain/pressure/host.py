@@ -82,6 +82,8 @@ class HostFacts(Reported):
     """The usage by DSH's own meter. It comes only with the request before a step."""
     spill_tokens: int = 12_500
     """DSH moves the middle of a longer tool result to a file."""
+    sessions_folder: str | None = None
+    """Where DSH keeps the logs of all sessions, if it keeps them in files."""
 
     def recovers_from_overflow(self, route: tuple[str, str]) -> bool:
         compaction = self.compaction

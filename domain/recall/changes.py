@@ -19,7 +19,7 @@ class FileChanges:
     """It reads each call once, when it is first asked after that call."""
 
     def __init__(self, results: Sequence[Node], workspace: str) -> None:
-        self._results, self._workspace = results, workspace
+        self._results, self.workspace = results, workspace
         self._results_seen = 0
         self._last_write: dict[str, Node] = {}
 
@@ -27,9 +27,9 @@ class FileChanges:
         """The latest write, after this result, to a file that its call named."""
         self._catch_up()
         subjects = [subject_of(call), *_subjects_of_program(call)]
-        for file in (file for subject in subjects for file in subject.files_named(self._workspace)):
+        for file in (file for subject in subjects for file in subject.files_named(self.workspace)):
             if (write := self._last_write.get(file)) and write.seq > result.original.seq:
-                return Change(path=relative_to(resolve(".", self._workspace), file), turn=write.turn)
+                return Change(path=relative_to(resolve(".", self.workspace), file), turn=write.turn)
         return None
 
     def _catch_up(self) -> None:
@@ -39,7 +39,7 @@ class FileChanges:
                 continue
             subjects = _subjects_of_program(result.call)
             for subject in subjects if result.is_error else [subject_of(result.call), *subjects]:
-                self._last_write |= dict.fromkeys(subject.files_written(self._workspace), result)
+                self._last_write |= dict.fromkeys(subject.files_written(self.workspace), result)
 
 
 def _subjects_of_program(call: Part) -> list[Subject]:

@@ -1,14 +1,16 @@
 """Narrowing a search by source, by turn and by ref."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import assert_never
 
 from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.domain.conversation.nodes import Part
 from dsh_ebb.domain.recall.index import Call, Image, Span, Step, Target, Text
-from dsh_ebb.domain.recall.sources import Source
+from dsh_ebb.domain.recall.searchable import Searchable
+
+Test = Callable[[Searchable], bool]
 
 _KINDS = frozenset({"user", "assistant", "reasoning", "summary", "call", "result", "error"})
 _SYNONYMS = {"prompt": "user", "answer": "assistant", "output": "result", "thinking": "reasoning"}
@@ -31,16 +33,22 @@ class Filters:
     def __bool__(self) -> bool:
         return bool(self.source.strip() or self.turns.strip() or self.ref.strip())
 
+    def test(self, tools: Iterable[str], workspace: str) -> Test:
+        """For `source` and `turns`. `tools` are those that the searched texts come from."""
+        tests = [_from_source(self.source, tools, workspace)] if self.source.strip() else []
+        tests += [_in_turns(self.turns)] if self.turns.strip() else []
+        return lambda text: all(test(text) for test in tests)
 
-def from_source(sources: Sequence[Source], wanted: str, workspace: str) -> list[Source]:
+
+def _from_source(wanted: str, known_tools: Iterable[str], workspace: str) -> Test:
     """Commas part alternatives, and every word of one must fit.
 
     A first word that names a tool or kind means just that, so `read` does not find README. A later one may
     also be part of a command, as in `bash grep`.
     """
-    tools = {source.call.tool.casefold() for source in sources if source.call}
+    tools = set(map(str.casefold, known_tools))
 
-    def fits(source: Source, word: str, *, is_first: bool) -> bool:
+    def fits(source: Searchable, word: str, *, is_first: bool) -> bool:
         name = word if word in tools else _SYNONYMS.get(word, word)
         if name == "failed":
             return source.has_failed
@@ -49,26 +57,20 @@ def from_source(sources: Sequence[Source], wanted: str, workspace: str) -> list[
         is_only_a_name = is_first and (name in tools or name in _KINDS)
         return not is_only_a_name and word in _plain(f"{source.kind} {source.about}")
 
-    def fits_all(source: Source, words: list[str]) -> bool:
+    def fits_all(source: Searchable, words: list[str]) -> bool:
         return all(fits(source, word, is_first=not number) for number, word in enumerate(words))
 
     # A path may be spelled in full, or shortened as an excerpt or a hit shows it.
     inside = _plain(wanted).replace(f"{_plain(workspace)}/", "") if workspace else _plain(wanted)
     choices = [words for choice in _COMMA.split(_SHORTENING.sub("", inside)) if (words := choice.split())]
-    return [source for source in sources if any(fits_all(source, words) for words in choices)]
+    return lambda source: any(fits_all(source, words) for words in choices)
 
 
-def in_turns(sources: Sequence[Source], turns: str) -> list[Source]:
+def _in_turns(turns: str) -> Test:
     """A summary belongs to every turn that it covers."""
     listed = "".join(_SPACE_BETWEEN_TURNS.sub(",", turns.lower()).split())
     ranges = [_turn_range(text) for text in _COMMA.split(listed) if text]
-
-    def fits(source: Source) -> bool:
-        node = source.node
-        since = node.coverage.first_turn if node.coverage else node.turn
-        return any(first <= node.turn and since <= last for first, last in ranges)
-
-    return list(filter(fits, sources))
+    return lambda text: any(first <= text.turns[1] and text.turns[0] <= last for first, last in ranges)
 
 
 def parts_under(target: Target) -> Iterator[Part]:

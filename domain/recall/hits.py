@@ -18,6 +18,7 @@ class Match(StrEnum):
 class Copy(Frozen):
     ref: str
     turn: int
+    session: str | None = Field(default=None, exclude_if=lambda session: session is None)
 
 
 class Hit(Frozen):
@@ -39,6 +40,9 @@ class Hit(Frozen):
     """A later call wrote to the same file."""
     copies: list[Copy] = Field(default_factory=list)
     """Other texts with the same lines."""
+    session: str | None = Field(default=None, exclude_if=lambda session: session is None)
+    """Given, with the time, only in a search of several sessions."""
+    time: str | None = Field(default=None, exclude_if=lambda time: time is None)
 
 
 class Hits(Frozen):
@@ -52,3 +56,5 @@ class Hits(Frozen):
     """The words of the query that none of them holds."""
     hint: str | None = None
     """What to try when there is no hit."""
+    incomplete: bool = Field(default=False, exclude_if=lambda incomplete: not incomplete)
+    """Some of the sessions are not indexed to their end yet."""

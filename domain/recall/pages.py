@@ -9,12 +9,11 @@ from pydantic import Field
 from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.domain.base.frozen import Frozen, Json
 from dsh_ebb.domain.base.text import character_start, decode, encode
-from dsh_ebb.domain.conversation.refs import ref_in
 from dsh_ebb.domain.conversation.tokens import utf16_length
 from dsh_ebb.domain.recall.catalog import Catalog
-from dsh_ebb.domain.recall.changes import Change
+from dsh_ebb.domain.recall.changes import Change, FileChanges
 from dsh_ebb.domain.recall.index import Call, Image, Step, Target, Text
-from dsh_ebb.domain.recall.reading import find, text_of
+from dsh_ebb.domain.recall.reading import text_of
 from dsh_ebb.domain.recall.sources import Source, sources_of
 
 _LINES = re.compile(
@@ -62,10 +61,11 @@ class Page(Frozen):
     """The block as DSH logged it, if the ref is an image's."""
     before_pruning: list[str] | None = Field(default=None, exclude_if=lambda refs: not refs)
     """An older ref to a pruned result gives the pruned text. These refs give the whole."""
+    session: str | None = Field(default=None, exclude_if=lambda session: session is None)
+    """Given if the text is another session's."""
 
 
-def page(catalog: Catalog, ref: str, offset: int, lines: str, limit: int, room: Room) -> Page:
-    target = find(ref_in(ref), catalog.index)
+def page(catalog: Catalog, ref: str, target: Target, offset: int, lines: str, limit: int, room: Room) -> Page:
     text = text_of(target)
     if offset > len(text):
         raise PastTheEndError(len(text))
@@ -73,8 +73,8 @@ def page(catalog: Catalog, ref: str, offset: int, lines: str, limit: int, room: 
     start = min(max(start, offset), stop)
     shown = _fitting(text[start : min(stop, start + limit)], room)
     end, first_line = start + len(shown), text.count("\n", 0, start) + 1
-    sources = _sources_behind(target)
-    older = catalog.index.older_refs.get(ref_in(ref))
+    sources = _sources_behind(target, catalog.files)
+    older = catalog.index.older_refs.get(ref)
     unpruned = older.node.first_logged if older else None
     return Page(
         text=shown,
@@ -86,8 +86,8 @@ def page(catalog: Catalog, ref: str, offset: int, lines: str, limit: int, room: 
         last_line=first_line + _count_lines(shown) - 1,
         total_lines=_count_lines(text),
         turn=sources[0].node.turn if sources else None,
-        source=sources[0].describe(catalog.workspace) if len(sources) == 1 else None,
-        stale=next(filter(None, map(catalog.change_since, sources)), None),
+        source=sources[0].description if len(sources) == 1 else None,
+        stale=next(filter(None, (source.stale for source in sources)), None),
         image=target.attachment.logged if isinstance(target, Image) else None,
         before_pruning=[part.ref for part in unpruned.parts] if unpruned else None,
     )
@@ -135,14 +135,14 @@ def _most_units(tokens: int) -> int:
     return 4 * max(_LEAST_TOKENS, tokens - _HEADER_TOKENS)
 
 
-def _sources_behind(target: Target) -> list[Source]:
+def _sources_behind(target: Target, files: FileChanges) -> list[Source]:
     match target:
         case Text():
-            return [source for source in sources_of(target.node) if source.part is target.part]
+            return [source for source in sources_of(target.node, files) if source.part is target.part]
         case Call():
-            return [Source(target.result, target.part, target.part, target.result)]
+            return [Source(target.result, target.part, target.part, target.result, files)]
         case Step():
-            return sources_of(target.first)
+            return sources_of(target.first, files)
         case Image():
-            return sources_of(target.node)[:1]
+            return sources_of(target.node, files)[:1]
     return []

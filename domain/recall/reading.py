@@ -16,9 +16,11 @@ from dsh_ebb.domain.conversation.nodes import (
     Role,
     digest_of_span,
     digest_of_step,
+    ref_of_call,
 )
 from dsh_ebb.domain.conversation.refs import ANY_REF, ref_of
 from dsh_ebb.domain.conversation.stand_ins import summarised_by
+from dsh_ebb.domain.conversation.surface import Surface
 from dsh_ebb.domain.recall.arguments import decoded_arguments
 from dsh_ebb.domain.recall.index import Call, Image, RecallIndex, Span, Step, Target, Text
 
@@ -40,6 +42,19 @@ def find(ref: str, index: RecallIndex) -> Target:
     if (older := index.older_refs.get(ref)) and not older.node.on_surface:
         return older
     raise UnknownRefError(ref) if ANY_REF.fullmatch(ref) else NotARefError
+
+
+def find_anywhere(ref: str, index: RecallIndex, surface: Surface) -> Target:
+    """What is still in the context is not in the index, but has the ref that it would leave with."""
+    try:
+        return find(ref, index)
+    except UnknownRefError:
+        for node in reversed(surface):
+            if part := next((part for part in node.parts if part.ref == ref), None):
+                return Text(node, part, 0, part.length)
+            if node.call and ref_of_call(node) == ref:
+                return Call(node.call, node.original)
+        raise
 
 
 def text_of(target: Target) -> str:

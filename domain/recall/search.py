@@ -1,22 +1,20 @@
-"""Searching what has left the surface: as written if the query occurs so, and otherwise by its words."""
+"""Searching: for the query as it is written if it occurs so, and otherwise by its words."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, repeat
+from typing import Protocol
 
 from dsh_ebb.domain.base.errors import RefusedError
-from dsh_ebb.domain.base.text import one_line
-from dsh_ebb.domain.conversation.nodes import Node
-from dsh_ebb.domain.conversation.refs import ref_in
-from dsh_ebb.domain.recall.catalog import Catalog
-from dsh_ebb.domain.recall.filters import Filters, from_source, in_turns, parts_under
+from dsh_ebb.domain.base.text import decode, one_line
+from dsh_ebb.domain.base.times import iso_time
+from dsh_ebb.domain.recall.filters import Filters
 from dsh_ebb.domain.recall.hits import Copy, Hit, Hits, Match
 from dsh_ebb.domain.recall.literal import Needle, needle_in_json
 from dsh_ebb.domain.recall.passages import Passage, Place, best_places, passages_around
-from dsh_ebb.domain.recall.ranking import Ranking
-from dsh_ebb.domain.recall.reading import find
+from dsh_ebb.domain.recall.ranking import Ranking, Survey, rank
 from dsh_ebb.domain.recall.regex import Regex
-from dsh_ebb.domain.recall.sources import Source, newest_first
+from dsh_ebb.domain.recall.searchable import Searchable
 from dsh_ebb.domain.recall.terms import Terms
 
 DEFAULT_HITS = 10
@@ -48,89 +46,105 @@ class Query:
     limit: int | None = None
     skip: int = 0
 
+    def __post_init__(self) -> None:
+        """A fault shows at once, and not only after an index has been built."""
+        if not self.text.strip() or len(self.text) > MAX_QUERY:
+            raise BadQueryError
+        if min(self.skip, self.limit or 0) < 0:
+            raise NegativeCountError
+        self.filters.test((), "")
+        if self.is_regex:
+            Regex(self.text)
+
+
+class Corpus(Protocol):
+    """The texts that pass a query's filters."""
+
+    count: int
+
+    def texts(self, holding: str = "") -> Iterable[Searchable]:
+        """Newest first. It may leave out those that cannot hold this phrase."""
+
+    def survey(self, terms: Terms) -> Survey: ...
+
 
 @dataclass(frozen=True)
 class _Found:
-    source: Source
+    source: Searchable
     places: Sequence[Place]
     in_json: Sequence[Place] = ()
     """Where a literal query matches a call's arguments as they were logged."""
 
 
-def search(catalog: Catalog, query: Query) -> Hits:
-    if not query.text.strip() or len(query.text) > MAX_QUERY:
-        raise BadQueryError
-    if min(query.skip, query.limit or 0) < 0:
-        raise NegativeCountError
-    sources = _filtered(catalog, query.filters)
+def search(corpora: Sequence[Corpus], query: Query) -> Hits:
+    searched = sum(corpus.count for corpus in corpora)
+    sources = chain.from_iterable(corpus.texts("" if query.is_regex else query.text) for corpus in corpora)
     match = Match.REGEX if query.is_regex else Match.LITERAL
     finds = _by_regex(sources, query.text) if query.is_regex else _literally(sources, query.text)
     limit = query.limit or DEFAULT_HITS
-    found = list(islice(finds, query.skip + limit + 1))
+    found = list(islice(_each_once(finds), query.skip + limit + 1))
     page = found[query.skip : query.skip + limit]
     rooms = _rooms(_ROOM_BY_AGE if len(page) > 1 else [_ROOM_OF_AN_ONLY_HIT])
-    hits = [_hit(catalog, find, match, room) for find, room in zip(page, rooms, strict=False)]
-    result = Hits(hits=hits, more=len(found) > query.skip + limit, searched=len(sources))
+    hits = [_hit(find, match, room) for find, room in zip(page, rooms, strict=False)]
+    result = Hits(hits=hits, more=len(found) > query.skip + limit, searched=searched)
 
-    terms = Terms(query.text)
     # Several words may stand together by chance, as in an earlier `grep` for them.
     may_be_chance = len(found) < min(limit, _RELATED_HITS) and not query.skip and len(query.text.split()) > 1
     if query.is_regex or (found and not may_be_chance):
         return result
-    ranking = catalog.chunks().rank(terms, set(sources) if query.filters else None)
+    terms = Terms(query.text)
+    ranking = rank(terms, [corpus.survey(terms) for corpus in corpora])
     if found:
-        related = _by_words(catalog, ranking, terms, _ROOM_BY_AGE[1:], hits, _RELATED_HITS)
+        related = _by_words(ranking, terms, _ROOM_BY_AGE[1:], hits, _RELATED_HITS)
         return result.model_copy(update={"related": related[:_RELATED_HITS]})
     end = query.skip + (query.limit or DEFAULT_RANKED_HITS)
-    hits = _by_words(catalog, ranking, terms, _ROOM_BY_RANK, [], end + 1)
+    hits = _by_words(ranking, terms, _ROOM_BY_RANK, [], end + 1)
     absent = [term.word for term in ranking.absent]
-    return Hits(hits=hits[query.skip : end], more=len(hits) > end, searched=len(sources), absent=absent)
+    return Hits(hits=hits[query.skip : end], more=len(hits) > end, searched=searched, absent=absent)
 
 
-def _filtered(catalog: Catalog, filters: Filters) -> list[Source]:
-    sources = catalog.sources()
-    if filters.ref.strip():
-        parts = set(parts_under(find(ref_in(filters.ref), catalog.index)))
-        sources = [source for source in sources if source.part in parts]
-    if filters.source.strip():
-        sources = from_source(sources, filters.source, catalog.workspace)
-    return in_turns(sources, filters.turns) if filters.turns.strip() else sources
+def _each_once(finds: Iterable[_Found]) -> Iterator[_Found]:
+    """A fork holds its parent's texts under the same refs."""
+    seen = set()
+    for found in finds:
+        if (ref := found.source.ref) not in seen:
+            seen.add(ref)
+            yield found
 
 
-def _literally(sources: Iterable[Source], text: str) -> Iterator[_Found]:
-    in_text, in_json = Needle(text), needle_in_json(text)
-    longest_line = Needle(max(map(str.strip, text.split("\n")), key=len))
-    matched: set[Node] = set()
+def _literally(sources: Iterable[Searchable], query: str) -> Iterator[_Found]:
+    in_text, in_json = Needle(query), needle_in_json(query)
+    longest_line = Needle(max(map(str.strip, query.split("\n")), key=len))
+    matched: set[str] = set()
     for source in sources:
-        part = source.part
-        needle = in_json if part.tool else in_text
-        if source.node.first_logged in matched or not needle.may_be_in(part.data):
+        call = source.logged_call
+        if not (in_json.may_be_in(call.data) if call else in_text.may_be_in(source.data)):
             continue
-        places = in_text.places_in(source.text)
-        as_logged = in_json.places_in(part.text) if part.tool else []
-        if places or as_logged:
-            matched.add(source.node)
+        text = decode(source.data)
+        places, as_logged = in_text.places_in(text), in_json.places_in(call.text) if call else []
+        if (places or as_logged) and not (source.is_pruned and source.message_id in matched):
+            matched.add(source.message_id)
             # A diff puts its marks between the lines of an edit.
-            yield _Found(source, places or longest_line.places_in(source.text), as_logged)
+            yield _Found(source, places or longest_line.places_in(text), as_logged)
 
 
-def _by_regex(sources: Iterable[Source], pattern: str) -> Iterator[_Found]:
+def _by_regex(sources: Iterable[Searchable], pattern: str) -> Iterator[_Found]:
     regex = Regex(pattern)
-    originals = (source for source in sources if not source.node.first_logged)
+    originals = (source for source in sources if not source.is_pruned)
     return (_Found(source, places) for source in originals if (places := regex.places_in(source.data)))
 
 
 def _by_words(
-    catalog: Catalog, ranking: Ranking, terms: Terms, rooms: Sequence[int], shown: list[Hit], count: int
+    ranking: Ranking, terms: Terms, rooms: Sequence[int], shown: list[Hit], count: int
 ) -> list[Hit]:
     """A chunk whose lines an earlier hit already shows becomes a copy of that hit."""
     hits = list(shown)
     for chunks in ranking.copies:
-        chunk, *others = sorted(chunks, key=lambda chunk: newest_first(chunk.source))
+        chunk, *others = sorted(chunks, key=lambda chunk: chunk.source.age)
         found = _Found(chunk.source, best_places(chunk, terms, ranking.weights))
-        hit = _hit(catalog, found, Match.WORDS, rooms[min(len(hits) - len(shown), len(rooms) - 1)])
+        hit = _hit(found, Match.WORDS, rooms[min(len(hits) - len(shown), len(rooms) - 1)])
         first = next((earlier for earlier in hits if repeats(hit.passages, earlier.passages)), hit)
-        copies = (Copy(ref=c.source.ref, turn=c.source.node.turn) for c in (chunk, *others))
+        copies = (_copy(other.source) for other in (chunk, *others))
         if first.match is Match.WORDS:
             first.copies[:] = [c for c in dict.fromkeys([*first.copies, *copies]) if c.ref != first.ref]
         if first is hit:
@@ -138,6 +152,11 @@ def _by_words(
         if len(hits) - len(shown) == count:
             break
     return hits[len(shown) :]
+
+
+def _copy(source: Searchable) -> Copy:
+    elsewhere = source.elsewhere
+    return Copy(ref=source.ref, turn=source.turns[1], session=elsewhere.session if elsewhere else None)
 
 
 def repeats(passages: Sequence[Passage], earlier: Sequence[Passage]) -> bool:
@@ -148,22 +167,25 @@ def repeats(passages: Sequence[Passage], earlier: Sequence[Passage]) -> bool:
     return all(line != (piece := line.strip("…")) and any(piece in old for old in shown) for line in new)
 
 
-def _hit(catalog: Catalog, found: _Found, match: Match, room: int) -> Hit:
-    source, text = found.source, found.source.text
-    matched_text, places = (source.part.text, found.in_json) if found.in_json else (text, found.places)
+def _hit(found: _Found, match: Match, room: int) -> Hit:
+    source, text = found.source, decode(found.source.data)
+    call, elsewhere = source.logged_call if found.in_json else None, source.elsewhere
+    matched_text, places = (call.text, found.in_json) if call else (text, found.places)
     start, end = places[0]
     return Hit(
-        ref=source.part.ref if found.in_json else source.ref,
+        ref=call.ref if call else source.ref,
         offset=start,
-        turn=source.node.turn,
+        turn=source.turns[1],
         kind=source.kind,
         matches=len(places),
         snippet=one_line(matched_text[max(0, start - _CONTEXT) : end + 2 * _CONTEXT], _SNIPPET),
         match=match,
-        source=source.describe(catalog.workspace),
+        source=source.description,
         passages=passages_around(text, found.places or [(0, 0)], room),
         passage_ref=source.ref,
-        stale=catalog.change_since(source),
+        stale=source.stale,
+        session=elsewhere.session if elsewhere else None,
+        time=iso_time(elsewhere.time_ms) if elsewhere else None,
     )
 
 

@@ -147,6 +147,11 @@ class Settings(_Group):
         ge=1,
         le=MAX_PAGE,
     )
+    recall: Literal["session", "workspace"] = _setting(
+        "session",
+        "What the model may search and read: this `session`, or every session of the same `workspace`.",
+        "模型可以搜索和读取的范围：session 仅限本会话，workspace 包括同一工作区的所有会话。",
+    )
     trigger_pct: float = _setting(
         0.75,
         "Ask the model to summarise when the context is this full. `auto: true` shakes at that point.",

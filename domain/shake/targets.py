@@ -10,7 +10,7 @@ from dsh_ebb.domain.conversation.refs import ANY_REF, ref_in
 from dsh_ebb.domain.conversation.stand_ins import holder_of, originals_of
 from dsh_ebb.domain.conversation.surface import Surface
 from dsh_ebb.domain.recall.index import Call, Image, RecallIndex, Span, Step, Target, Text
-from dsh_ebb.domain.recall.reading import UnknownRefError, find
+from dsh_ebb.domain.recall.reading import find_anywhere
 
 HISTORY = (Origin.EXCERPT, Origin.RESTORED)
 """The messages that stand where a shake took whole steps or answers."""
@@ -53,7 +53,7 @@ def messages_named(target: str, surface: Surface, index: RecallIndex) -> list[No
         if not messages:
             raise NoSuchTurnError(target)
     else:
-        messages = _messages_with_ref(target, surface, index)
+        messages = messages_behind(find_anywhere(target, index, surface))
     within_reach = [node for node in messages if node is not surface.head and not is_summarised(node)]
     if not within_reach:
         raise SummarisedError(target)
@@ -79,14 +79,3 @@ def messages_behind(target: Target) -> list[Node]:
 def is_summarised(message: Node) -> bool:
     holder = holder_of(message)
     return holder is not message and holder.role is not Role.TOOL and holder.origin not in HISTORY
-
-
-def _messages_with_ref(ref: str, surface: Surface, index: RecallIndex) -> list[Node]:
-    """A text that is still in the context is not in the index, but has the ref that it would leave with."""
-    try:
-        return messages_behind(find(ref, index))
-    except UnknownRefError:
-        for node in reversed(surface):
-            if any(part.ref == ref for part in node.parts):
-                return list(originals_of([node]))
-        raise

@@ -38,6 +38,8 @@ class AmbiguousSessionError(RefusedError):
 @dataclass(frozen=True)
 class Home:
     path: Path
+    moved_sessions: Path | None = None
+    """A running DSH says where its sessions are, since a setting can move them."""
 
     @classmethod
     def locate(cls, path: Path | str | None = None) -> Self:
@@ -48,6 +50,10 @@ class Home:
         path = Path(path)
         # Like the host, leave `~name` alone.
         return cls((path.expanduser() if path.parts[:1] == ("~",) else path).absolute())
+
+    @property
+    def sessions(self) -> Path:
+        return self.moved_sessions or self.path / "sessions"
 
     @property
     def diagnostics_path(self) -> Path:
@@ -66,7 +72,7 @@ class Home:
         """The log meant by a log file, a session folder, a session id or a unique prefix of an id."""
         if log := _log_at(session):
             return log
-        matches = self._logs_by_id(str(session))
+        matches = self.logs_by_id(str(session))
         if len(matches) == 1:
             return matches[0]
         if matches:
@@ -76,11 +82,12 @@ class Home:
     def superseding_database(self, session: str | Path | None = None) -> Path | None:
         """Later builds of DSH move sessions into a database, and the log files stay behind as they were."""
         log = None if session is None else _log_at(session)
-        sessions = log.resolve().parent.parent.parent if log else self.path / "sessions"
+        sessions = log.resolve().parent.parent.parent if log else self.sessions
         database = sessions / ".segments" / "sessions.sqlite"
         return database if os.path.exists(database) else None  # noqa: PTH110
 
-    def _logs_by_id(self, prefix: str) -> list[Path]:
+    def logs_by_id(self, prefix: str) -> list[Path]:
+        """Those with exactly this id, or else with one that begins so."""
         name = _folder_name(prefix)
         logs = [
             log
@@ -90,7 +97,7 @@ class Home:
         return [log for log in logs if log.parent.name == name] or logs
 
     def _session_folders(self) -> Iterator[os.DirEntry[str]]:
-        for workspace in _entries(self.path / "sessions"):
+        for workspace in _entries(self.sessions):
             yield from _entries(workspace.path)
 
 

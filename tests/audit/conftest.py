@@ -4,7 +4,7 @@ from dataclasses import dataclass
 import pytest
 
 from dsh_ebb import cli
-from dsh_ebb.infra.audit_index import CACHE_VARIABLE
+from dsh_ebb.infra.index.file import CACHE_VARIABLE
 
 
 @dataclass

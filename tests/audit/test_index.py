@@ -9,9 +9,10 @@ from contextlib import closing
 import pytest
 
 from dsh_ebb import audit_sessions
-from dsh_ebb.infra import audit_index
-from dsh_ebb.infra.audit_index import CACHE_VARIABLE, AuditIndex, Reading, stamp_of
 from dsh_ebb.infra.dsh.home import Home
+from dsh_ebb.infra.index import file
+from dsh_ebb.infra.index.file import CACHE_VARIABLE, stamp_of
+from dsh_ebb.infra.index.operations import AuditIndex, Reading
 from tests.audit.logs import compacted, failed_compaction, pruned, store
 from tests.support.script import Script
 
@@ -133,7 +134,7 @@ def test_each_home_and_each_version_has_an_index_of_its_own(home, tmp_path, monk
     audit(home)
     assert audit(tmp_path / "another") == ([], [])
     assert audit(home)[1] == []
-    monkeypatch.setattr(audit_index, "VERSION", audit_index.VERSION + 1)
+    monkeypatch.setattr(file, "VERSION", file.VERSION + 1)
     assert audit(home)[1] == ["a"]
 
 
@@ -171,5 +172,5 @@ def test_a_repeat_audit_loads_no_parser(home):
     audit(home)
     line = [sys.executable, "-X", "importtime", "-m", "dsh_ebb.cli", "audit", "--home", home]
     imports = subprocess.run(line, capture_output=True, check=True).stderr
-    assert b"audit_index" in imports
+    assert b"index.operations" in imports
     assert b"dsh_ebb.domain.base.frozen" not in imports

@@ -1,6 +1,7 @@
 """What is wrong with a session, a filter or an output that a person named."""
 
 from dsh_ebb.infra.dsh.home import AmbiguousSessionError, NoHomeError, NoSuchSessionError
+from dsh_ebb.infra.index.file import CACHE_VARIABLE, IndexUnusableError
 from dsh_ebb.infra.page_file import OutputIsALogError, UnwritableFileError
 from dsh_ebb.infra.terminal import OutputError
 from dsh_ebb.infra.times import NotATimeError
@@ -38,6 +39,9 @@ def sentence(error: Exception) -> str | None:
             return f"Cannot write {output}: {cause.strerror}; give --output a file that you may write."
         case UnknownLanguageError(name):
             return f"{name!r:.40} is not a language of dsh-ebb. Give en or zh."
+        case IndexUnusableError(path, cause):
+            remedy = f"Try again, or set {CACHE_VARIABLE} to another folder."
+            return f"Cannot use the search index {path}: {cause}. {remedy}"
         case OutputError():
             why = error.cause.strerror if error.cause else "standard output is closed"
             return f"Cannot write the output: {why}."

@@ -10,6 +10,7 @@ from dsh_ebb.domain.recall.search import MAX_QUERY, BadQueryError, NegativeCount
 from dsh_ebb.domain.shake.lifecycle import AlreadyPendingError, AlreadyStartedError
 from dsh_ebb.services import session
 from dsh_ebb.services.cost import BadCostOptionError
+from dsh_ebb.services.recall import OtherSessionsOffError, RefOfAnotherSessionError
 from dsh_ebb.services.shakes import NoRecallError
 from dsh_ebb.views.config_faults import finding_lines
 from dsh_ebb.views.errors import control, logs
@@ -100,6 +101,17 @@ def _of_shakes(error: Exception, language: Language) -> str | None:
 
 def _of_recall(error: Exception, language: Language) -> str | None:
     match error:
+        case OtherSessionsOffError():
+            return language.pick(
+                "Other sessions are not searched, because the setting `recall` is `session`. The user can "
+                "set it to `workspace` in dsh-ebb's settings.",
+                "设置 recall 为 session，因此不能搜索其他会话。可在 dsh-ebb 的设置中改为“整个工作区”。",
+            )
+        case RefOfAnotherSessionError(ref):
+            return (
+                f"No text removed from this session matches {ref}. A ref from another session, such as your "
+                "parent's, reads only if the user sets dsh-ebb's `recall` to `workspace`. Ask for the text."
+            )
         case UnknownRefError(ref):
             return language.pick(
                 f"No text removed from this session matches {ref}. Check the ref, or search for the text.",

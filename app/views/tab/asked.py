@@ -13,3 +13,4 @@ class Asked(Frozen):
     target: str = ""
     """A turn, a ref, or the id of an operation."""
     query: str = ""
+    whole_workspace: bool = False

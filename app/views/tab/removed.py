@@ -27,17 +27,29 @@ def listed(session: OpenSession, asked: Asked) -> Rows:
 
 
 def search(session: OpenSession, asked: Asked) -> Rows:
-    found = recall.search(session, Query(asked.query, limit=DEFAULT_HITS, skip=asked.skip))
-    nothing = asked.language.pick(
-        "No match in what was removed. Text that the model still sees is not searched.",
-        "已移除的内容中没有匹配项。模型仍能看到的内容不在搜索范围内。",
-    )
+    say, search_in = asked.language.pick, recall.search_workspace if asked.whole_workspace else recall.search
+    found = search_in(session, Query(asked.query, limit=DEFAULT_HITS, skip=asked.skip))
+    note = ""
+    if found.incomplete:
+        note = say(
+            "Some sessions are still being indexed. Search again later.",
+            "部分会话仍在建立索引，请稍后再搜索。",
+        )
+    elif not found.hits and asked.whole_workspace:
+        note = say(
+            "No match in what was removed, nor in other sessions.", "已移除的内容和其他会话中都没有匹配项。"
+        )
+    elif not found.hits:
+        note = say(
+            "No match in what was removed. Text that the model still sees is not searched.",
+            "已移除的内容中没有匹配项。模型仍能看到的内容不在搜索范围内。",
+        )
     return Rows(
         rows=[_hit_row(hit, asked.language) for hit in (*found.hits, *found.related)],
         total=None,
         previous=max(0, asked.skip - DEFAULT_HITS) if asked.skip else None,
         next=asked.skip + DEFAULT_HITS if found.more else None,
-        note="" if found.hits else nothing,
+        note=note,
     )
 
 
@@ -54,7 +66,7 @@ def original(session: OpenSession, asked: Asked) -> Reading:
         next=page.next_offset,
         note=note,
         image=page.image and page.image.get("attachment"),
-        restore=offers.restore(session, asked.target, asked.language),
+        restore=None if page.session else offers.restore(session, asked.target, asked.language),
     )
 
 
@@ -71,11 +83,13 @@ def _item_row(item: RemovedItem, language: Language) -> Row:
 
 
 def _hit_row(hit: Hit, language: Language) -> Row:
+    say = language.pick
+    elsewhere = [say("Another session", "其他会话"), hit.time[:10]] if hit.time else []
     return Row(
         key=f"{hit.passage_ref} {hit.offset} {hit.match}",
         turns=f"T{hit.turn}",
         title=kind_name("prompt" if hit.source == "user" else hit.source, language),
-        tags=[language.pick("Changed since", "此后已修改")] * bool(hit.stale),
+        tags=[say("Changed since", "此后已修改")] * bool(hit.stale) + elsewhere,
         passage="\n…\n".join(passage.text for passage in hit.passages),
         opens=Link(look="original", target=hit.passage_ref),
     )

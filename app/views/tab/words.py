@@ -41,6 +41,7 @@ WORDS = in_both(
         "shakeThis": ("Shake this", "收起此项"),
         "restore": ("Restore", "恢复"),
         "search": ("Search what was removed", "搜索已移除的内容"),
+        "wholeWorkspace": ("Other sessions too", "包括其他会话"),
         "oneOperation": ("Showing what one operation removed.", "仅显示一次操作移除的内容。"),
         "showAll": ("Show all", "显示全部"),
         "previous": ("Previous", "上一页"),

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     from dsh_ebb.services.verification import Verification
 
 MORE_HITS = "There are more hits; raise --limit to see them."
+WHERE_TO_SEARCH = "Give SESSION before QUERY, or else --all or --workspace FOLDER."
+REF_NEEDS_A_SESSION = "--ref searches one session. Give SESSION, and neither --all nor --workspace."
+INDEXING = "Indexing sessions"
 _BAR_WIDTH = 30
 
 

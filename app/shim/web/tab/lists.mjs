@@ -20,6 +20,7 @@ function Removed({ operation, onShowAll }) {
   const say = useSay()
   const [typed, setTyped] = useState('')
   const [query, setQuery] = useState('')
+  const [wholeWorkspace, setWholeWorkspace] = useState(false)
   useEffect(() => {
     const pause = setTimeout(() => setQuery(typed.trim()), TYPING_PAUSE_MS)
     return () => clearTimeout(pause)
@@ -34,11 +35,13 @@ function Removed({ operation, onShowAll }) {
         'aria-label': say('search'),
         value: typed,
         onChange: (/** @type {{ target: HTMLInputElement }} */ { target }) => setTyped(target.value),
-      })),
+      }),
+      h(ui.Pill, { active: wholeWorkspace, 'aria-pressed': wholeWorkspace, onClick: () => setWholeWorkspace(!wholeWorkspace) },
+        say('wholeWorkspace'))),
     operation && !query && h('p', { className: 'dsh-ebb-quiet' },
       say('oneOperation'), ' ', h(ui.Button, { size: 'sm', onClick: onShowAll }, say('showAll'))),
     query
-      ? h(Rows, { key: `search ${query}`, look: 'search', asked: { query }, changesWith: 'operations' })
+      ? h(Rows, { key: `search ${wholeWorkspace} ${query}`, look: 'search', asked: { query, wholeWorkspace }, changesWith: 'operations' })
       : h(Rows, { key: `removed ${operation}`, look: 'removed', asked: { target: operation }, changesWith: 'operations' }))
 }
 

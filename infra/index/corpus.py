@@ -1,0 +1,135 @@
+"""The indexed texts of some sessions, as the corpus of a search. FTS5 picks the candidates, and no more."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import accumulate, islice
+
+from dsh_ebb.domain.base.text import encode
+from dsh_ebb.domain.recall.filters import Filters
+from dsh_ebb.domain.recall.ranking import CANDIDATES, Chunk, Survey, chunks_of
+from dsh_ebb.domain.recall.searchable import Elsewhere
+from dsh_ebb.domain.recall.terms import Terms
+from dsh_ebb.infra.index.texts import IndexedSession, IndexedText, TextStore, place_of
+
+_MOST_SCORED = 10_000
+"""So many chunks at most are scored for a query: those with its rarest words, and then the newest."""
+_MOST_SORTED = 2000
+_MOST_LOOSE_MATCHES = 300
+_IN_PLACES = "place IN (SELECT value FROM json_each(?))"
+_MATCHING = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC"
+
+
+class IndexedTexts:
+    """Nothing is given unless one of `sessions` holds it, and no figure counts another workspace."""
+
+    def __init__(
+        self, store: TextStore, sessions: Mapping[str, IndexedSession], filters: Filters, *, is_all: bool
+    ) -> None:
+        self._store, self._sessions = store, sessions
+        workspaces = {session.workspace for session in sessions.values()}
+        places = list(map(place_of, workspaces))
+        self._places, self._in_places = json.dumps(places), "" if is_all else _any_of(map(_phrase, places))
+        tools = store.select(f"SELECT name FROM tools WHERE {_IN_PLACES}", self._places)
+        only_workspace = workspaces.pop() if len(workspaces) == 1 else None
+        self._passes = filters.test((json.loads(name) for (name,) in tools), only_workspace or "")
+        [(self.count,)] = store.select(f"SELECT count(*) FROM texts WHERE {_IN_PLACES}", self._places)
+
+    def texts(self, holding: str = "") -> Iterator[IndexedText]:
+        seen: set[int] = set()
+        for text_id in self._ids_that_may_hold(holding) if self.count else ():
+            if text_id not in seen and (text := self._text(text_id)):
+                yield text
+            seen.add(text_id)
+
+    def survey(self, terms: Terms) -> Survey:
+        if not self.count:
+            return Survey(0, 0, Counter(), lambda _: [])
+        phrases = [_phrase(self._store.words.of(encode(term.word))) for term in terms.all]
+        holders = Counter(dict(enumerate(map(self._count, phrases))))
+        [(newest,)] = self._store.select("SELECT max(id) FROM chunks")
+        [(mean_length,)] = self._store.select(
+            f"SELECT avg(length) FROM chunks WHERE id > ? - {_MOST_SORTED}", newest
+        )
+        chunks = self._count(self._in_places) if self._in_places else newest
+        return Survey(chunks, mean_length, holders, partial(self._likeliest, phrases, holders))
+
+    def _ids_that_may_hold(self, phrase: str) -> Iterator[int]:
+        """Its longest line's words in order, and then in any order, since case changes how they split."""
+        line, words = max(phrase.split("\n"), key=len), self._store.words
+        if not (pieces := words.pieces_of(line)):
+            rows = self._store.select(
+                f"SELECT id FROM texts WHERE {_IN_PLACES} ORDER BY time DESC", self._places
+            )
+            yield from (text_id for (text_id,) in rows)
+            return
+        in_order = _phrase(words.of(encode(line)))
+        first = self._texts_matching(in_order, _MOST_SORTED)
+        yield from first
+        if len(first) == _MOST_SORTED:
+            yield from self._texts_matching(in_order, -1)
+        *whole, last = map(_phrase, pieces)
+        is_cut_short = not self._store.select(f"{_MATCHING} LIMIT 1", self._here(last))
+        yield from self._texts_matching(
+            " AND ".join([*whole, last + "*" * is_cut_short]), _MOST_LOOSE_MATCHES
+        )
+
+    def _texts_matching(self, query: str, most: int) -> list[int]:
+        statement = f"SELECT text FROM chunks WHERE id IN ({_MATCHING} LIMIT ?) ORDER BY time DESC, id DESC"
+        return [text_id for (text_id,) in self._store.select(statement, self._here(query), most)]
+
+    def _count(self, query: str) -> int:
+        """Of the chunks that match. Past `_MOST_SCORED`, it is estimated from how far back those reach."""
+        statement = f"SELECT count(*), min(rowid), (SELECT max(id) FROM chunks) FROM ({_MATCHING} LIMIT ?)"
+        [(count, oldest, newest)] = self._store.select(statement, self._here(query), _MOST_SCORED)
+        return int(count if count < _MOST_SCORED else count * newest // (newest - oldest + 1))
+
+    def _likeliest(self, phrases: list[str], holders: Counter[int], _: Sequence[float]) -> list[list[Chunk]]:
+        if not (rarest_first := sorted(+holders, key=holders.__getitem__)):
+            return []
+        totals = accumulate(holders[term] for term in rarest_first)
+        rare = max(1, sum(total <= _MOST_SCORED for total in totals))
+        needed, every = (
+            _any_of(phrases[term] for term in some) for some in (rarest_first[:rare], rarest_first)
+        )
+        statement = (
+            "SELECT text, number FROM chunks JOIN (SELECT rowid AS chunk, bm25(words) AS score FROM words "
+            "WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?) ON id = chunk ORDER BY score, id DESC"
+        )
+        query = needed if needed == every else f"{needed} AND {every}"
+        rows = self._store.select(statement, self._here(query), _MOST_SCORED)
+        found = ((text, number) for text_id, number in rows if (text := self._text(text_id)))
+        return [
+            list(islice(chunks_of(text), number, number + 1)) for text, number in islice(found, CANDIDATES)
+        ]
+
+    def _text(self, text_id: int) -> IndexedText | None:
+        """It is credited to the oldest session that holds it, which for a fork is the parent."""
+        statement = (
+            "SELECT ref, facts, data, time, (SELECT json_group_array(log) FROM holdings WHERE text = id) "
+            "FROM texts WHERE id = ?"
+        )
+        for ref, facts, data, time, keys in self._store.select(statement, text_id):
+            if holders := [self._sessions[key] for key in json.loads(keys) if key in self._sessions]:
+                oldest = min(holders, key=lambda session: session.created_at)
+                text = self._store.decode(ref, facts, data, Elsewhere(oldest.id, time))
+                return text if self._passes(text) else None
+        return None
+
+    def _here(self, query: str) -> str:
+        return f"{self._in_places} AND ({query})" if self._in_places else query
+
+
+def logs_holding(store: TextStore, ref: str, workspace: str) -> list[str]:
+    statement = "SELECT log FROM holdings JOIN texts ON id = text WHERE ref = ? AND place = ?"
+    return [key for (key,) in store.select(statement, ref, place_of(workspace))]
+
+
+def _phrase(words: str) -> str:
+    """Index words hold no quotation mark, so nothing that a query says is taken for FTS5's syntax."""
+    return f'"{words}"'
+
+
+def _any_of(phrases: Iterable[str]) -> str:
+    return f"({' OR '.join(phrases)})"
