@@ -25,6 +25,7 @@ class LineFault(Enum):
     NOT_JSON = auto()
     CONSTANT = auto()
     NOT_AN_OBJECT = auto()
+    NO_SEQ = auto()
     OUT_OF_ORDER = auto()
     BROKEN_RULE = auto()
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from dsh_ebb.api.damage import warn_of_damage
 from dsh_ebb.api.failures import explain, explained
 from dsh_ebb.api.home import open_home
 from dsh_ebb.infra.times import Moment
@@ -30,5 +31,9 @@ def audit_sessions(
     matches = matcher(workspace, since, until, kind, status, actor)
     place = open_home(home, session)
     if session is None:
-        return audit_home(place, matches, progress, explain)
-    return audit_log(place.find(session), matches)
+        audit = audit_home(place, matches, progress, explain)
+    else:
+        audit = audit_log(place.find(session), matches)
+    for log, damage in audit.damaged.items():
+        warn_of_damage(log, damage)
+    return audit

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from dsh_ebb.api.damage import warn_of_damage
 from dsh_ebb.api.failures import explained
 from dsh_ebb.api.home import open_home
 from dsh_ebb.api.profile_settings import profile_settings
@@ -29,7 +30,8 @@ def write_report(
     "en" or "zh".
     """
     place = open_home(home, session)
-    log = place.find(session)
+    log = LogFile(place.find(session))
     settings = profile_settings(place, profile) if profile else Settings()
-    html = page(gather(LogFile(log), settings, with_text=with_text), Language.named(language))
-    return write_page(Path(output), html, source=log)
+    html = page(gather(log, settings, with_text=with_text), Language.named(language))
+    warn_of_damage(log.path, log.damage)
+    return write_page(Path(output), html, source=log.path)

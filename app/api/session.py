@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from dsh_ebb.api.damage import warn_of_damage
 from dsh_ebb.api.failures import explain, explained
 from dsh_ebb.api.home import open_home
 from dsh_ebb.domain.audit import AuditEntry
@@ -32,10 +33,10 @@ def open_session(
     profile: str | None = None,
     settings: Settings | None = None,
 ) -> "Session":
-    """Replay a session, given as an id, a unique id prefix, a session folder or a log file.
+    """Replay a session, given as an id, a unique id prefix, a session folder, a log file or a zip.
 
     `at` stops after the event with that seq. Maps and previews use `settings`, else those of
-    `profile`, else the defaults; a bad setting in the profile gives an `EbbWarning`.
+    `profile`, else the defaults; a bad setting in the profile gives an `EbbWarning`, as does a damaged log.
     It takes no lock, so DSH may be writing meanwhile.
     Raises `EbbError` with a line that names the cause.
     """
@@ -57,6 +58,9 @@ class Session:
         self.header: Header = log.header
         self.settings = settings
         self.torn_tail = log.torn
+        self.lost_events = log.damage.gaps
+        """The first and last seq of each run of events that damage has cost."""
+        warn_of_damage(path, log.damage)
 
     @property
     def id(self) -> str:

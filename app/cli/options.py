@@ -9,14 +9,17 @@ from dsh_ebb.api.failures import explain
 from dsh_ebb.infra.terminal import is_chinese_locale
 from dsh_ebb.views.language import Language, UnknownLanguageError
 
-SESSION_HELP = "A session id or a unique prefix of one, a session folder, or a log file."
+SESSION_HELP = "A session id or a unique prefix of one, a session folder, a log file, ZIP or ZIP/ID."
 
 SessionArgument = Annotated[str, typer.Argument(metavar="SESSION", help=SESSION_HELP)]
 OptionalSession = Annotated[
     str | None, typer.Argument(metavar="[SESSION]", help=SESSION_HELP, show_default="every session")
 ]
 HomeOption = Annotated[
-    Path | None, typer.Option("--home", help="DSH's home folder.", show_default="$DSH_HOME or ~/.dsh")
+    Path | None,
+    typer.Option(
+        "--home", help="DSH's home folder, or a zip that DSH exported.", show_default="$DSH_HOME or ~/.dsh"
+    ),
 ]
 ProfileOption = Annotated[str, typer.Option("--profile", help="The DSH profile, such as web or sdk.")]
 AtOption = Annotated[

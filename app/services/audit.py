@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from functools import cache
 from operator import attrgetter
@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 from dsh_ebb.domain.audit import PENDING, Actor, AuditEntry, Kind, Status, counted_once
 from dsh_ebb.domain.base.errors import Explain, RefusedError, UnreadableLogError
 from dsh_ebb.domain.conversation import paths
+from dsh_ebb.infra.dsh.damage import Damage
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.index.file import stamp_of
 from dsh_ebb.infra.index.operations import AuditIndex, Reading
@@ -41,6 +42,8 @@ class Audit:
     """How many logs were readable, whether or not they had a match."""
     unreadable: dict[Path, str]
     """The logs that were skipped, each with the cause and the remedy."""
+    damaged: dict[Path, Damage] = field(default_factory=dict)
+    """The logs that were read only in part."""
 
     @property
     def tokens_freed(self) -> int:
@@ -86,45 +89,49 @@ def matcher(
 
 
 def audit_log(log: Path, matches: Matcher) -> Audit:
-    return Audit(list(filter(matches, _read(log).entries)), 1, {})
+    reading, damage = _read(log)
+    return Audit(list(filter(matches, reading.entries)), 1, {}, {log: damage} if damage else {})
 
 
 def audit_home(home: Home, matches: Matcher, progress: Progress, explain: Explain) -> Audit:
-    by_log, unreadable = _read_home(home, progress, explain)
+    by_log, unreadable, damaged = _read_home(home, progress, explain)
     found = counted_once(entry for entries in by_log for entry in entries if matches(entry))
-    return Audit(sorted(found, key=attrgetter("time_ms", "session", "seq")), len(by_log), unreadable)
+    return Audit(sorted(found, key=attrgetter("time_ms", "session", "seq")), len(by_log), unreadable, damaged)
 
 
 def _read_home(
     home: Home, progress: Progress, explain: Explain
-) -> tuple[list[list[AuditEntry]], dict[Path, str]]:
+) -> tuple[list[list[AuditEntry]], dict[Path, str], dict[Path, Damage]]:
     index, logs = AuditIndex(home), home.logs()
-    known, unreadable, unsaved = index.load(logs), {}, []
+    known, unreadable, damaged, unsaved = index.load(logs), {}, {}, []
     changed = [log for log in logs if log not in known]
     for log in progress(changed) if changed else ():
         try:
-            reading = _read(log)
+            reading, damage = _read(log)
         except UnreadableLogError as error:
             unreadable[log] = explain(error)
             continue
         known[log] = reading.entries
+        if damage:  # It stays out of the index, so that every audit reads it and reports it.
+            damaged[log] = damage
+            continue
         unsaved.append(reading)
         if len(unsaved) == _LOGS_PER_SAVE:
             index.save(unsaved)
             unsaved.clear()
     if unsaved:
         index.save(unsaved)
-    return [known[log] for log in logs if log in known], unreadable
+    return [known[log] for log in logs if log in known], unreadable, damaged
 
 
-def _read(log: Path) -> Reading:
+def _read(log: Path) -> tuple[Reading, Damage]:
     # Late: an audit that finds nothing new needs no parser.
     from dsh_ebb.infra.dsh.logfile import LogFile
     from dsh_ebb.infra.replay import Replay
 
     stamp, file = stamp_of(log), LogFile(log)
     with file.naming_errors():
-        return Reading(log, stamp, *Replay.skim(file.rows(), file.header))
+        return Reading(log, stamp, *Replay.skim(file.rows(), file.header, file.damage)), file.damage
 
 
 def _statuses(words: str | Iterable[str]) -> set[Status]:

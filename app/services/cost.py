@@ -4,7 +4,6 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 
 from dsh_ebb.domain.base.errors import RefusedError, UnreadableLogError
 from dsh_ebb.domain.base.frozen import Frozen
@@ -66,7 +65,7 @@ class Cost(Frozen):
 
 
 def cost_of(
-    logs: Iterable[Path], settings: Settings, window: int | None, on_unreadable: Callable[[Exception], str]
+    logs: Iterable[LogFile], settings: Settings, window: int | None, on_unreadable: Callable[[Exception], str]
 ) -> Cost:
     """A fork counts only its own requests. `on_unreadable` words the failure, or raises it."""
     if window is not None and window < LEAST_WINDOW:
@@ -74,10 +73,10 @@ def cost_of(
     usage: list[Usage | None] = []
     tallies: list[dict[str, Tally]] = []
     unreadable, assumed = [], 0
-    for log in map(LogFile, logs):
+    for log in logs:
         try:
             with log.naming_errors():
-                recording = Recording.of(log.rows(), log.header)
+                recording = Recording.of(log.rows(), log.header, log.damage)
                 is_assumed = not (window or recording.has_window)
                 tallies.append(_tallies(recording, settings, ASSUMED_WINDOW if is_assumed else window))
         except UnreadableLogError as error:

@@ -6,6 +6,7 @@ from typing import Literal
 from dsh_ebb.domain.base.errors import Explain, UnreadableLogError
 from dsh_ebb.domain.base.frozen import Frozen
 from dsh_ebb.domain.base.text import one_line
+from dsh_ebb.infra.dsh.archive import file_on_disk
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.dsh.titles import newest_title
@@ -33,7 +34,7 @@ def _entry(home: Home, path: Path, explain: Explain) -> SessionEntry:
     entry = SessionEntry(id=path.parent.name, path=str(path))
     try:
         with log.naming_errors():
-            stat = path.stat()
+            stat = file_on_disk(path).stat()
             entry = entry.model_copy(update={"modified": int(stat.st_mtime * 1000), "bytes": stat.st_size})
             header, title = log.header, one_line(newest_title(home, log), 60)
     except UnreadableLogError as error:

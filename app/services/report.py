@@ -41,7 +41,7 @@ class Facts:
 
 def gather(log: LogFile, settings: Settings, *, with_text: bool) -> Facts:
     header, title = log.header, ""
-    replay = Replay(header=header)
+    replay = Replay(header=header, damage=log.damage)
     with log.naming_errors():
         for row in log.rows():
             replay.feed([row])

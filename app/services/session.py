@@ -76,7 +76,7 @@ class OpenSession:
         if at is not None and at < 0:
             raise NoSuchEventError(at)
         with log.naming_errors():
-            replay = Replay(islice(log.rows(), None if at is None else at + 1), log.header)
+            replay = Replay(islice(log.rows(), None if at is None else at + 1), log.header, log.damage)
         if at is not None and at >= replay.state.position.next_seq:
             raise NoSuchEventError(at, replay.state.position.next_seq)
         return cls(replay, Config(settings), HostFacts(is_subagent=log.header.is_subagent))

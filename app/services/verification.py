@@ -18,7 +18,8 @@ from dsh_ebb.domain.shake.pins import Pinned
 from dsh_ebb.infra.dsh.from_rows import RecordLogged
 from dsh_ebb.infra.dsh.home import Home, NoHomeError
 from dsh_ebb.infra.dsh.inspection import Finding, FindingKind, inspect
-from dsh_ebb.infra.dsh.logfile import DamagedLogError, LogFile, LogFileError
+from dsh_ebb.infra.dsh.log_faults import DamagedLogError, LogFileError
+from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.dsh.rows import ID_PREFIX, Header
 from dsh_ebb.infra.dsh.to_rows import stand_in_id
 from dsh_ebb.infra.replay import Replay
@@ -88,7 +89,7 @@ def verify_log(log: LogFile, explain: Explain) -> Verification:
 
 def verify_home(home: Home, session: str | None, explain: Explain) -> Verifications:
     """Check one session, or all. A log without a readable header is listed and passed over."""
-    if session is None and not home.path.is_dir():
+    if session is None and not home.exists:
         raise NoHomeError(home.path)
     results, unreadable = [], []
     for path in home.logs() if session is None else [home.find(session)]:

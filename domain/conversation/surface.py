@@ -4,7 +4,7 @@ A replacement takes the old position under a new seq, so position never follows 
 The nodes form a linked list, which makes a replacement cost only what it covers.
 """
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
 from typing import Any, TypeVar
@@ -93,6 +93,12 @@ class Surface:
             if node.seq == last_seq:
                 return tuple(nodes)
         return ()
+
+    def span_of(self, seqs: Iterable[int]) -> tuple[Node, ...]:
+        """The stretch from the first to the last of those messages that are on the surface."""
+        present = [node for seq in seqs if (node := self.logged.get(seq)) and node.on_surface]
+        present.sort(key=lambda node: node.place)
+        return self.span(present[0].seq, present[-1].seq) if present else ()
 
     def index(self, value_of: Callable[..., _Value | None], *arguments: Hashable) -> dict[Node, _Value]:
         """`value_of(node, *arguments)` for each message on the surface that has one, in order of arrival.

@@ -17,6 +17,7 @@ from dsh_ebb.domain.conversation.nodes import Node, Origin, Role
 from dsh_ebb.domain.conversation.subjects import Subject
 from dsh_ebb.infra.dsh import messages, rows
 from dsh_ebb.infra.dsh.citations import Citations
+from dsh_ebb.infra.dsh.damage import Damage
 from dsh_ebb.infra.dsh.originals import ebbing_context
 from dsh_ebb.infra.dsh.originals.bookkeeping import Bookkeeping
 from dsh_ebb.infra.dsh.rows import Envelope, Header, MessageRow, Row
@@ -47,9 +48,10 @@ class RecordLogged(Event):
 
 
 class RowReader:
-    """Reads the rows of one session, in order."""
+    """Reads the rows of one session, in order. Given `damage`, a malformed row is noted there and lost."""
 
-    def __init__(self, header: Header) -> None:
+    def __init__(self, header: Header, damage: Damage | None = None) -> None:
+        self._damage = damage
         self._takes_orders_from_agents = header.origin is not None
         self._has_prompt = False
         self._notice_ids: set[str] = set()
@@ -69,7 +71,12 @@ class RowReader:
             checked = validate(row)
         except ValidationError as error:
             seq = row.get("seq") if isinstance(row, dict) else None
-            raise MalformedEventError(seq, kind, describe_faults(error)[0]) from None
+            fault = MalformedEventError(seq, kind, describe_faults(error)[0])
+            if self._damage is None:
+                raise fault from None
+            self._damage.note(fault)
+            self._damage.lost.add(row["seq"])
+            return Event(row["seq"], 0)
         seq, time = checked["seq"], checked.get("time", 0)
         if translate:
             return translate(seq, time, checked["data"])
@@ -110,6 +117,14 @@ class RowReader:
         )
         self._has_prompt |= origin is Origin.PROMPT
         return origin
+
+
+def turn_named_in(row: Json) -> int:
+    """Steps and their messages say which turn they belong to. For any other row this is 0."""
+    match row:
+        case {"data": {"turn": int(turn), "step": int()}}:
+            return turn
+    return 0
 
 
 def _bears_on_removals(row: Json) -> bool:

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
-from dsh_ebb.domain.base.errors import RefusedError
+from dsh_ebb.domain.base.errors import RefusedError, UnreadableLogError
+from dsh_ebb.infra.dsh.archive import is_zip, logs_in, zip_around
+from dsh_ebb.infra.dsh.log_names import newest_log_name
 
-_LOG_NAME = re.compile(r"session(?:\.v(?P<format>[1-9][0-9]*))?\.jsonl(?:\.zstd)?")
 _UNSAFE_IN_FOLDER_NAME = re.compile(r"[^A-Za-z0-9._-]|\A\.\.?\Z")
 
 
@@ -35,8 +36,17 @@ class AmbiguousSessionError(RefusedError):
     logs: list[Path]
 
 
+@dataclass
+class NotOneInZipError(RefusedError):
+    archive: Path
+    session: str
+    matches: int
+
+
 @dataclass(frozen=True)
 class Home:
+    """An exported zip can stand for one, with sessions and nothing else."""
+
     path: Path
     moved_sessions: Path | None = None
     """A running DSH says where its sessions are, since a setting can move them."""
@@ -56,6 +66,10 @@ class Home:
         return self.moved_sessions or self.path / "sessions"
 
     @property
+    def exists(self) -> bool:
+        return self.path.is_dir() or is_zip(self.path)
+
+    @property
     def diagnostics_path(self) -> Path:
         return self.path / "logs" / "dsh-ebb.log"
 
@@ -66,12 +80,21 @@ class Home:
 
     def logs(self) -> list[Path]:
         """The newest-format log of every session, ordered by workspace and then by id."""
+        if is_zip(self.path):
+            return logs_in(self.path)
         return [log for folder in self._session_folders() if (log := _newest_log(folder.path))]
 
     def find(self, session: str | Path) -> Path:
-        """The log meant by a log file, a session folder, a session id or a unique prefix of an id."""
+        """The log meant by a log file, a session folder, a session id or a unique prefix of an id.
+
+        A zip means the session that was exported, and `ZIP/ID` another one inside it.
+        """
         if log := _log_at(session):
-            return log
+            return _find_in_zip(log, "") if is_zip(log) else log
+        if archive := zip_around(Path(session)):
+            return _find_in_zip(archive, str(Path(session).relative_to(archive)))
+        if is_zip(self.path):
+            return _find_in_zip(self.path, str(session))
         matches = self.logs_by_id(str(session))
         if len(matches) == 1:
             return matches[0]
@@ -116,13 +139,32 @@ def _entries(folder: Path | str) -> list[os.DirEntry[str]]:
 
 
 def _newest_log(folder: Path | str) -> Path | None:
-    """A migration leaves the older log beside the new one."""
-    logs = [
-        (int(match["format"] or 0), entry.path)
-        for entry in _entries(folder)
-        if (match := _LOG_NAME.fullmatch(entry.name))
-    ]
-    return Path(max(logs)[1]) if logs else None
+    name = newest_log_name(entry.name for entry in _entries(folder))
+    return Path(folder, name) if name else None
+
+
+def _find_in_zip(archive: Path, session: str) -> Path:
+    """Without a name, the session at the top. With one, the session of that path, id or id prefix."""
+    logs = logs_in(archive)
+    if not session:
+        matches = [log for log in logs if len(log.parts) == len(logs[0].parts)]
+    elif not (matches := [log for log in logs if archive / session in (log, log.parent)]):
+        # The export names a folder after each session but the one at the top.
+        ids = {log: log.parent.name for log in logs} | {logs[0]: _id_in(logs[0])}
+        matches = [log for log in logs if ids[log] == session]
+        matches = matches or [log for log in logs if ids[log].startswith(session)]
+    if len(matches) != 1:
+        raise NotOneInZipError(archive, session, len(matches))
+    return matches[0]
+
+
+def _id_in(log: Path) -> str:
+    from dsh_ebb.infra.dsh.logfile import LogFile  # Late: a repeat audit does without the parser.
+
+    try:
+        return LogFile(log).header.id
+    except UnreadableLogError:
+        return log.parent.name
 
 
 def _folder_name(session_id: str) -> str:

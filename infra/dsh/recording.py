@@ -8,6 +8,7 @@ from dsh_ebb.domain.base.text import stringify
 from dsh_ebb.domain.conversation import events
 from dsh_ebb.domain.conversation.events import Event, Usage
 from dsh_ebb.domain.conversation.nodes import Role
+from dsh_ebb.infra.dsh.damage import Damage
 from dsh_ebb.infra.dsh.from_rows import RowReader
 from dsh_ebb.infra.dsh.rows import Header
 
@@ -42,8 +43,8 @@ class Recording:
     """The moments before this one belong to the session that it was forked from."""
 
     @classmethod
-    def of(cls, rows: Iterable[Json], header: Header) -> "Recording":
-        recording, reader, cache = cls(header), RowReader(header), _CacheWatch()
+    def of(cls, rows: Iterable[Json], header: Header, damage: Damage | None = None) -> "Recording":
+        recording, reader, cache = cls(header), RowReader(header, damage), _CacheWatch()
         for row in rows:
             event = reader.read(row)
             missed_outright = cache.is_outright_miss(event)

@@ -4,12 +4,14 @@ import json
 import re
 from collections.abc import Iterable
 from contextlib import suppress
+from io import SEEK_END
 from itertools import islice
 
 import zstandard
 
 from dsh_ebb.domain.base.errors import UnreadableLogError
 from dsh_ebb.domain.base.frozen import Json
+from dsh_ebb.infra.dsh.archive import open_log
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.jsonlines import parse_line
@@ -51,9 +53,9 @@ def _titles_in_tail(log: LogFile) -> list[Json]:
 
 
 def _tail(log: LogFile) -> bytes:
-    with log.path.open("rb") as file:
+    with open_log(log.path) as file:
         is_compressed = file.peek().startswith(zstandard.FRAME_HEADER)
-        file.seek(max(0, log.path.stat().st_size - _TAIL_BYTES))
+        file.seek(max(0, file.seek(0, SEEK_END) - _TAIL_BYTES))
         tail = file.read(_TAIL_BYTES)
     if not is_compressed:
         return tail

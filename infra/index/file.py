@@ -18,6 +18,7 @@ from eventsourcing.sqlite import SQLiteCursor, SQLiteDatastore, SQLiteTrackingRe
 from platformdirs import user_cache_path
 
 from dsh_ebb.domain.base.errors import RefusedError
+from dsh_ebb.infra.dsh.archive import file_on_disk
 from dsh_ebb.infra.dsh.home import Home
 
 CACHE_VARIABLE = "DSH_EBB_CACHE"
@@ -115,7 +116,7 @@ def key_of(log: Path) -> str:
 def stamp_of(log: Path) -> str:
     """It changes when the log is appended to, truncated, edited or replaced. Take it before reading."""
     try:
-        stat = log.stat()
+        stat = file_on_disk(log).stat()
     except OSError:
         return ""
     return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"

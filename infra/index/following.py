@@ -7,6 +7,7 @@ from blake3 import blake3
 
 from dsh_ebb.domain.base.errors import UnreadableLogError
 from dsh_ebb.domain.conversation.events import TurnEnded
+from dsh_ebb.infra.dsh.archive import file_on_disk
 from dsh_ebb.infra.dsh.from_rows import RowReader
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.index.file import key_of, stamp_of
@@ -42,9 +43,10 @@ def follow(store: TextStore, path: Path, session: IndexedSession) -> None:
     key, log = key_of(path), LogFile(path)
     start = end = store.recorder.max_tracking_id(cursor_name(key)) or 0
     with log.naming_errors():
-        size = path.stat().st_size
+        size = file_on_disk(path).stat().st_size
         session = replace(session, size=size, checksum=_checksum(path, size))
-        reader, said = RowReader(log.header), SaidProjection(session.workspace or "", session.turn)
+        reader = RowReader(log.header, log.damage)
+        said = SaidProjection(session.workspace or "", session.turn)
     for row in log.rows(since=start):
         with log.naming_errors():
             event = reader.read(row)
@@ -62,7 +64,7 @@ def follow(store: TextStore, path: Path, session: IndexedSession) -> None:
 
 def _checksum(path: Path, size: int) -> str:
     hasher = blake3()
-    with path.open("rb") as file:
+    with file_on_disk(path).open("rb") as file:
         while size and (block := file.read(min(size, _BLOCK_BYTES))):
             hasher.update(block)
             size -= len(block)

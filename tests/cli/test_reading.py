@@ -162,18 +162,11 @@ def test_a_log_reads_while_the_host_writes_it(chat):
     [
         (b"# Notes\n", b"not a session log"),
         (b'{"type":"session","version":-1,"id":"odd"}\n', b"header is invalid"),
-        (
-            b'{"type":"session","version":4,"id":"s"}\n{"type":"compaction/start","seq":0,"time":0,"data":{}}\n',
-            b"malformed",
-        ),
     ],
 )
 def test_a_bad_file_gets_one_line_with_the_cause(tmp_path, command, content, cause):
     path = tmp_path / "session.v4.jsonl"
     path.write_bytes(content)
-    if (command, cause) == (["verify"], b"malformed"):
-        assert b"event 0: the check ends here" in run("verify", path, code=1).stdout
-        return
     [line] = run(command[0], path, *command[1:], code=1).stderr.splitlines()
     assert cause in line
     assert str(path).encode() in line

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 
 from dsh_ebb.api.failures import explained
 from dsh_ebb.domain.base.errors import UnreadableLogError
-from dsh_ebb.infra.dsh.logfile import MAX_LOG_BYTES, MAX_LOG_LINES, LogFile
+from dsh_ebb.infra.dsh.log_faults import MAX_LOG_BYTES, MAX_LOG_LINES
+from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.jsonlines import MAX_LINE_BYTES, MAX_NESTING, parse_line
 from dsh_ebb.views.errors import explain
 
@@ -65,9 +66,20 @@ def read(log):
     return list(log.rows()), log.torn
 
 
-def refusal(log):
+def read_as_host(log):
+    return list(log.rows_as_host_reads(lambda _: None))
+
+
+def corruption(log):
+    """The host refuses the log. We read what is left of it, and note the damage."""
+    read(log)
+    assert log.damage
+    return refusal(log, read_as_host)
+
+
+def refusal(log, reading=read):
     with pytest.raises(UnreadableLogError) as error:
-        read(log)
+        reading(log)
     message = explain(error.value)
     assert str(log.path) in message
     assert "; " in message, "a remedy follows the cause"
@@ -146,24 +158,53 @@ def test_a_bad_row_that_a_crash_could_leave_starts_the_torn_tail(log_of, bad):
 
 @pytest.mark.parametrize("bad", BAD_ROWS)
 def test_a_bad_row_before_the_end_of_a_turn_is_corruption(log_of, bad):
-    assert "line 3" in refusal(log_of(header() + LINES[0] + bad + bad + LINES[2]))
+    assert "line 3" in corruption(log_of(header() + LINES[0] + bad + bad + LINES[2]))
 
 
 def test_a_missing_row_just_before_the_end_of_a_turn_is_corruption(log_of):
-    assert "seq 1" in refusal(log_of(header() + LINES[0] + LINES[2]))
+    assert "seq 1" in corruption(log_of(header() + LINES[0] + LINES[2]))
 
 
-@pytest.mark.parametrize("bad", [*BAD_ROWS, LINES[1][:20]])
+@pytest.mark.parametrize("bad", BAD_ROWS)
 def test_a_bad_row_in_a_whole_frame_is_corruption(log_of, bad):
-    assert "line 3" in refusal(log_of(FRAMES[0] + frame(LINES[0] + bad)))
+    assert "line 3" in corruption(log_of(FRAMES[0] + frame(LINES[0] + bad)))
+
+
+def test_a_whole_frame_that_ends_inside_a_line_is_corruption(log_of):
+    assert "ends inside a line" in corruption(log_of(FRAMES[0] + frame(LINES[0] + LINES[1][:20])))
 
 
 def test_a_later_cut_does_not_excuse_a_bad_row_in_a_whole_frame(log_of):
-    assert "line 2" in refusal(log_of(FRAMES[0] + frame(b"secret\n") + FRAMES[2][:-1]))
+    assert "line 2" in corruption(log_of(FRAMES[0] + frame(b"secret\n") + FRAMES[2][:-1]))
 
 
 def test_zeros_that_a_power_cut_leaves_inside_a_frame_are_a_torn_tail(log_of):
     assert read(log_of(FRAMES[0] + FRAMES[1] + FRAMES[2][:15] + bytes(500))) == (ROWS[:3], True)
+
+
+CORRUPT_FRAMES = {
+    "bad checksum": (ZSTD[:-4] + bytes(4), len(ZSTD) - len(FRAMES[2]), ROWS[:3]),
+    "bytes between frames": (FRAMES[0] + b"secret" + FRAMES[1], len(FRAMES[0]), ROWS[:3]),
+    "reserved block type": (FRAMES[0] + FRAMES[1][:6] + b"\xff" * 9, len(FRAMES[0]), []),
+}
+
+
+@pytest.mark.parametrize(("content", "start", "left"), CORRUPT_FRAMES.values(), ids=CORRUPT_FRAMES)
+def test_a_corrupt_frame_costs_only_its_own_rows(log_of, content, start, left):
+    assert f"frame at byte {start} is corrupt" in corruption(log_of(content))
+    assert read(log_of(content)) == (left, False)
+
+
+@pytest.mark.parametrize("content", [PLAIN, ZSTD], ids=["plain", "zstd"])
+def test_reading_resumes_at_a_seq(log_of, content):
+    for since in range(len(ROWS) + 2):
+        assert list(log_of(content).rows(since)) == ROWS[since:]
+
+
+def test_resuming_does_not_parse_the_earlier_lines(log_of):
+    log = log_of(header() + b"not JSON\n" + b"".join(LINES[1:]))
+    assert list(log.rows(2)) == ROWS[2:]
+    assert not log.damage
 
 
 NOT_LOGS = {
@@ -175,9 +216,6 @@ NOT_LOGS = {
     "bad header": (header(version="secret"), "header is invalid (version"),
     "no such format": (header(version=-1), "header is invalid (version"),
     "bad seed": (frame(header(version=0, seedLength="secret")), "header is invalid (seedLength"),
-    "bad checksum": (ZSTD[:-4] + bytes(4), f"frame at byte {len(ZSTD) - len(FRAMES[2])} is corrupt"),
-    "bytes between frames": (FRAMES[0] + b"secret" + FRAMES[1], "is corrupt"),
-    "reserved block type": (FRAMES[0] + FRAMES[1][:6] + b"\xff" * 9, "is corrupt"),
     "huge integer": (header() + b'{"seq":0,"a":' + b"9" * 5000 + b"}\n", "too many digits"),
     "one level too deep": (header() + nested(MAX_NESTING + 1), "nested deeper"),
     "far too deep": (header() + nested(100_000), "nested deeper"),
@@ -213,7 +251,8 @@ def test_a_line_past_the_limit_is_not_parsed():
 
 READ_UNDER_A_MEMORY_CAP = """
 import resource, sys
-from dsh_ebb.infra.dsh.logfile import LogFile, UnreadableLogError
+from dsh_ebb import UnreadableLogError
+from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.views.errors import explain
 resource.setrlimit(resource.RLIMIT_AS, (400 * 2**20,) * 2)
 try:
@@ -241,13 +280,15 @@ def test_a_zstd_bomb_is_refused_under_a_memory_cap(log_of, build, cause):
 
 @fuzz
 @given(st.integers(0, len(ZSTD)), st.integers(0, 8), st.binary(max_size=8))
-def test_a_damaged_zstd_log_is_exact_or_torn_or_refused(log_of, start, removed, inserted):
+def test_a_damaged_zstd_log_is_exact_or_torn_or_noted_or_refused(log_of, start, removed, inserted):
+    log = log_of(ZSTD[:start] + inserted + ZSTD[start + removed :])
     try:
-        rows, torn = read(log_of(ZSTD[:start] + inserted + ZSTD[start + removed :]))
+        rows, torn = read(log)
     except UnreadableLogError:
         return
     # Damage that makes a frame look cut also hides its checksum, from the host as from us.
-    assert torn or rows == ROWS
+    assert torn or all(row == ROWS[row["seq"]] for row in rows if row["seq"] not in log.damage.lost)
+    assert torn or log.damage or rows == ROWS
 
 
 @fuzz

@@ -1,6 +1,6 @@
 """What is wrong with a session, a filter or an output that a person named."""
 
-from dsh_ebb.infra.dsh.home import AmbiguousSessionError, NoHomeError, NoSuchSessionError
+from dsh_ebb.infra.dsh.home import AmbiguousSessionError, NoHomeError, NoSuchSessionError, NotOneInZipError
 from dsh_ebb.infra.index.file import CACHE_VARIABLE, IndexUnusableError
 from dsh_ebb.infra.page_file import OutputIsALogError, UnwritableFileError
 from dsh_ebb.infra.terminal import OutputError
@@ -20,6 +20,9 @@ def sentence(error: Exception) -> str | None:
                 f"{session!r} is not a log file, a folder with a log, or a session id in {home}; "
                 "list the ids with `dsh-ebb sessions`, or choose another home with --home."
             )
+        case NotOneInZipError(archive, session, matches):
+            found = f"{session!r} matches {matches} sessions in" if session else f"{matches} sessions share"
+            return f"{found} {archive}; list them with `dsh-ebb sessions --home ZIP`, and name one as ZIP/ID."
         case AmbiguousSessionError(session, logs):
             names = [f"{log.parent.name} in {log.parent.parent.name}" for log in logs[:_CANDIDATES_SHOWN]]
             shown = ", ".join(names) + (", ..." if len(logs) > len(names) else "")
@@ -34,7 +37,7 @@ def sentence(error: Exception) -> str | None:
         case UnknownChoiceError(word, choices):
             return f"{word!r} is not known here; choose from {', '.join(choices)}."
         case OutputIsALogError(output):
-            return f"{output} is a log, or named like one; give --output another name, such as report.html."
+            return f"{output} is a log, or named like one; give --output a name that ends in .html or .md."
         case UnwritableFileError(output, cause):
             return f"Cannot write {output}: {cause.strerror}; give --output a file that you may write."
         case UnknownLanguageError(name):

@@ -1,7 +1,8 @@
 """Why a log, or a line of it, cannot be read. No sentence quotes the log."""
 
+from dsh_ebb.infra.dsh.damage import Damage, PartlyReadError
 from dsh_ebb.infra.dsh.from_rows import MalformedEventError
-from dsh_ebb.infra.dsh.logfile import MAX_LOG_BYTES, MAX_LOG_LINES, BadLogError, LogFault, LogFileError
+from dsh_ebb.infra.dsh.log_faults import MAX_LOG_BYTES, MAX_LOG_LINES, BadLogError, LogFault, LogFileError
 from dsh_ebb.infra.jsonlines import MAX_LINE_BYTES, MAX_NESTING, LineError, LineFault
 from dsh_ebb.infra.replay import MissingEventError
 from dsh_ebb.projections.surface import NotOnSurfaceError
@@ -9,6 +10,8 @@ from dsh_ebb.services import session
 
 _RESTORE = "restore the file from a backup"
 _CHOOSE_A_LOG = "give a session id, or a session[.vN].jsonl[.zstd] file as DSH wrote it"
+_UNPACK = "unpack it, and give the folder"
+_GAPS_SHOWN = 5
 
 _LINES = {
     LineFault.TOO_LONG: f"a line is longer than the limit of {MAX_LINE_BYTES // 2**20} MiB",
@@ -19,6 +22,7 @@ _LINES = {
     LineFault.NOT_JSON: "a line is not valid JSON",
     LineFault.CONSTANT: "a line holds {}, which is not JSON",
     LineFault.NOT_AN_OBJECT: "a line is not a JSON object",
+    LineFault.NO_SEQ: "a row has no seq",
     LineFault.OUT_OF_ORDER: "a row is missing or out of order, as seq {} should come next",
     LineFault.BROKEN_RULE: "{}",
 }
@@ -35,6 +39,11 @@ _LOGS = {
     LogFault.LINE_TOO_LONG: f"{_LINES[LineFault.TOO_LONG]}; {_CHOOSE_A_LOG}",
     LogFault.TOO_LARGE: f"its text passes the limit of {MAX_LOG_BYTES // 2**30} GiB; {_CHOOSE_A_LOG}",
     LogFault.TOO_MANY_LINES: f"it passes the limit of {MAX_LOG_LINES:,} lines; {_CHOOSE_A_LOG}",
+    LogFault.TOO_DAMAGED: "it is damaged in too many places; " + _RESTORE,
+    LogFault.BROKEN_ZIP: "the zip is cut short or corrupt; export or download it again",
+    LogFault.ENCRYPTED_ZIP: "the zip is encrypted; " + _UNPACK,
+    LogFault.ZIP_METHOD: "the zip is compressed by a method other than deflate; " + _UNPACK,
+    LogFault.NO_LOG_IN_ZIP: "the zip holds no session log; give one that DSH exported",
 }
 
 
@@ -42,6 +51,11 @@ def sentence(error: Exception) -> str | None:
     match error:
         case LogFileError():
             return f"Cannot read {error.path}: {sentence(error.reason)}."
+        case PartlyReadError(path, damage):
+            return (
+                f"{path} is damaged: {_first_fault(damage)}. {_missing(damage)} "
+                "The rest was read, and the file is unchanged; `dsh-ebb verify` checks it."
+            )
         case LineError():
             return _LINES[error.fault].format(error.detail)
         case BadLogError():
@@ -63,3 +77,18 @@ def sentence(error: Exception) -> str | None:
             bounds = "seqs count from 0" if events is None else f"this session's last is {events - 1}"
             return f"There is no event {seq}; {bounds}."
     return None
+
+
+def _first_fault(damage: Damage) -> str:
+    first, *others = damage.faults.values()
+    cause, _, _remedy = (sentence(first) or "").rpartition("; ")
+    return cause + (f", the first of {len(others) + 1:,} faults" if others else "")
+
+
+def _missing(damage: Damage) -> str:
+    gaps = damage.gaps
+    runs = [f"{first}-{last}" if first < last else str(first) for first, last in gaps[:_GAPS_SHOWN]]
+    seqs = ", ".join(runs) + (", ..." if len(gaps) > len(runs) else "")
+    count = "1 event" if len(damage.lost) == 1 else f"{len(damage.lost):,} events"
+    parts = [f"{count} (seq {seqs})"] * bool(gaps) + ["whatever its damaged end held"] * damage.has_lost_end
+    return f"Missing: {' and '.join(parts)}." if parts else "No event is missing."
