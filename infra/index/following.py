@@ -25,7 +25,8 @@ def identify(store: TextStore, path: Path, known: IndexedSession | None) -> Inde
     try:
         with log.naming_errors():
             header = log.header
-            has_grown = known is not None and known.checksum == _checksum(path, known.size)
+            # An older format is converted as a whole, so a longer file can give other rows at the same seqs.
+            has_grown = known and not header.is_older and known.checksum == _checksum(path, known.size)
     except UnreadableLogError:
         session, has_grown = IndexedSession("", None, 0, stamp, is_unreadable=True), False
     else:
