@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from dsh_ebb.api.audit import audit_sessions
     from dsh_ebb.api.cost import estimate_cost
+    from dsh_ebb.api.export import export_session
     from dsh_ebb.api.listing import list_sessions
     from dsh_ebb.api.report import write_report
     from dsh_ebb.api.search import search_sessions
@@ -27,6 +28,7 @@ __all__ = [
     "UnreadableLogError",
     "audit_sessions",
     "estimate_cost",
+    "export_session",
     "list_sessions",
     "open_session",
     "sdk_patch",
@@ -47,6 +49,7 @@ _MODULES = {
     "Session": "api.session",
     "open_session": "api.session",
     "estimate_cost": "api.cost",
+    "export_session": "api.export",
     "list_sessions": "api.listing",
     "sdk_patch": "setup.sdk",
     "search_sessions": "api.search",

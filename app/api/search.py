@@ -35,7 +35,7 @@ def search_sessions(
     A log that cannot be read is skipped with an `EbbWarning`.
     """
     asked, place = Query(query, regex, Filters(source, str(turns)), limit, skip), open_home(home)
-    if not place.path.is_dir():
+    if not place.exists:
         raise NoHomeError(place.path)
     is_inside = inside(workspace)
     found = search_home(place, lambda session: is_inside(session.workspace), asked, progress, explain)

@@ -20,6 +20,7 @@ from dsh_ebb.services import recall, shakes
 from dsh_ebb.services.contents import Context, context
 from dsh_ebb.services.removals import Removed, removed
 from dsh_ebb.services.session import OpenSession
+from dsh_ebb.services.transcript import Transcript, transcript
 from dsh_ebb.services.verification import Verification, verify_log
 from dsh_ebb.views.recall import with_hint
 
@@ -99,6 +100,10 @@ class Session:
     def show(self) -> Context:
         """The messages that the model receives, in order and in full."""
         return context(self._session)
+
+    def transcript(self, *, reasoning: bool = True, tool_output: bool = True) -> Transcript:
+        """Every message as it was first logged, whatever has been shaken, pruned or summarised since."""
+        return transcript(self._session, reasoning=reasoning, tool_output=tool_output)
 
     def removed(self) -> Removed:
         """Each original text that has left the context, with its ref and the operation that took it."""

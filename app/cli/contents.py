@@ -1,6 +1,10 @@
-"""The commands that show what the model sees, and what it no longer does."""
+"""The commands that show what the model sees, what it no longer does, and all that was ever said."""
 
 from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from dsh_ebb.cli.options import (
     SYSTEM_LANGUAGE,
@@ -10,7 +14,7 @@ from dsh_ebb.cli.options import (
     LanguageOption,
     SessionArgument,
 )
-from dsh_ebb.cli.output import show, show_json
+from dsh_ebb.cli.output import show, show_json, warn
 
 
 def show_context(
@@ -50,4 +54,35 @@ def list_removed(
         show(removed_text(removed, language))
 
 
-COMMANDS: dict[str, Callable[..., None]] = {"show": show_context, "removed": list_removed}
+def export(
+    session: SessionArgument,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", metavar="FILE", help="The file to write.", show_default="stdout"),
+    ] = None,
+    reasoning: Annotated[bool, typer.Option(help="Include the model's reasoning.")] = True,
+    tool_output: Annotated[bool, typer.Option(help="Include what tools returned.")] = True,
+    home: HomeOption = None,
+    as_json: JsonOption = False,
+    language: LanguageOption = SYSTEM_LANGUAGE,
+) -> None:
+    """Print the whole original conversation as Markdown, whatever has left the context."""
+    from dsh_ebb.api.export import export_session
+    from dsh_ebb.views.transcript import export_written
+
+    text = export_session(
+        session,
+        output,
+        reasoning=reasoning,
+        tool_output=tool_output,
+        as_json=as_json,
+        home=home,
+        language=language,
+    )
+    if output is None:
+        show(text.removesuffix("\n"))
+    else:
+        warn(export_written(output, language))
+
+
+COMMANDS: dict[str, Callable[..., None]] = {"show": show_context, "removed": list_removed, "export": export}

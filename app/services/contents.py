@@ -90,7 +90,7 @@ def context(session: OpenSession) -> Context:
         host_tokens=state.surface.tokens,
         tool_tokens=state.meter.tool_tokens,
         unestimated_tokens=state.meter.unestimated,
-        messages=[_message(node, state.surface.workspace) for node in state.surface if is_sent(node)],
+        messages=[message_of(node, state.surface.workspace) for node in state.surface if is_sent(node)],
     )
 
 
@@ -118,7 +118,7 @@ def is_sent(node: Node) -> bool:
     return node.role is Role.TOOL or bool(node.attachments) or any(p.length or p.tool for p in node.parts)
 
 
-def _message(node: Node, workspace: str) -> Message:
+def message_of(node: Node, workspace: str) -> Message:
     content: dict[int, Text | Attached] = {
         part.block: Text(kind=part.kind, text=part.text, tool=part.tool or None) for part in node.parts
     }

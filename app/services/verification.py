@@ -1,6 +1,8 @@
 """Checks a whole log: every checksum, every ref, and the rules that DSH applies on reopening."""
 
+from collections import deque
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -34,6 +36,7 @@ class Flaw(Enum):
     ALTERED_STEP = auto()
     ALTERED_QUOTATION = auto()
     DEAD_PIN = auto()
+    FALSE_TAIL = auto()
 
 
 @dataclass
@@ -126,6 +129,8 @@ class Check:
             cause = error.reason if isinstance(error, LogFileError) else error
             kind = FindingKind.REFUSED if isinstance(cause, DamagedLogError) else FindingKind.UNREADABLE
             self._note(replay.state.position.next_seq, [CheckEndedError(cause)], kind)
+        if log.torn and _hides_damage(log):
+            self._note(replay.state.position.next_seq, [IntegrityError(Flaw.FALSE_TAIL)])
         for seq in replay.upcaster.altered:
             self._note(seq, [IntegrityError(Flaw.ALTERED_TEXT)])
         for seq in replay.store.skipped:
@@ -177,6 +182,14 @@ class Check:
             node = nodes.get(whole.message)
             if not node or whole.checksum not in map(checksum_of, (node.digest, digest_of_step(node))):
                 yield IntegrityError(Flaw.ALTERED_STEP, whole.message)
+
+
+def _hides_damage(log: LogFile) -> bool:
+    """A frame whose length is damaged looks cut to DSH, though sound frames follow it."""
+    again = LogFile(log.path)
+    with suppress(UnreadableLogError):
+        deque(again.rows(), maxlen=0)
+    return bool(again.damage)
 
 
 def _faults_of_quotations(history: Node) -> Iterator[IntegrityError]:

@@ -49,9 +49,14 @@ def context_sections(context: Context, language: Language) -> Iterator[str]:
 def _heading(message: Message, language: Language) -> str:
     say = language.pick
     turns = "-".join(f"T{turn}" for turn in dict.fromkeys((message.first_turn, message.turn)))
-    name = say(*_MESSAGE_NAMES[message.kind]).format(source=message.source)
-    name += say(" (failed)", "（失败）") * message.failed
+    name = message_name(message, message.source, language)
     return f"== {turns} | {name} | {message.tokens:,} {say('tokens', 'token')}"
+
+
+def message_name(message: Message, source: str, language: Language) -> str:
+    """`source` is the message's own, in a form that is safe where the name goes."""
+    name = language.pick(*_MESSAGE_NAMES[message.kind]).format(source=source)
+    return name + language.pick(" (failed)", "（失败）") * message.failed
 
 
 def _body(message: Message) -> Iterator[str]:
