@@ -14,6 +14,7 @@ from dsh_ebb.services.all_sessions import search_home
 from dsh_ebb.services.audit import Progress, inside
 from dsh_ebb.views.recall import with_hint
 from dsh_ebb.views.terminal.audit import skipped_log
+from dsh_ebb.views.warnings import partly_searched
 
 
 @explained()
@@ -32,7 +33,7 @@ def search_sessions(
     """Search all that was said in every session, or in those in `workspace` or below it.
 
     It first brings the index up to date, which copies conversation text into the user's cache folder.
-    A log that cannot be read is skipped with an `EbbWarning`.
+    A log that cannot be read is skipped with an `EbbWarning`, and a damaged one gives one too.
     """
     asked, place = Query(query, regex, Filters(source, str(turns)), limit, skip), open_home(home)
     if not place.exists:
@@ -41,4 +42,6 @@ def search_sessions(
     found = search_home(place, lambda session: is_inside(session.workspace), asked, progress, explain)
     for problem in found.unreadable.values():
         warn(skipped_log(problem), EbbWarning, stacklevel=3)
+    for log in found.damaged:
+        warn(partly_searched(log), EbbWarning, stacklevel=3)
     return with_hint(found.hits, asked, across_sessions=True)

@@ -23,6 +23,7 @@ _PATIENCE_SECONDS = 60
 class Findings:
     hits: Hits
     unreadable: dict[Path, str]
+    damaged: list[Path]
 
 
 class Standing:
@@ -59,7 +60,10 @@ def search_home(
         unreadable = _catch_up(store, standing, progress, explain)
         wanted = standing.wanted
         corpus = IndexedTexts(store, wanted, query.filters, is_all=len(wanted) == len(standing.logs))
-        return Findings(search([corpus], query), unreadable)
+        damaged = [
+            standing.logs[key] for key, now in store.sessions().items() if now.is_damaged and key in wanted
+        ]
+        return Findings(search([corpus], query), unreadable, damaged)
 
     return IndexFile(home).use(catch_up_and_search, _PATIENCE_SECONDS)
 

@@ -10,5 +10,9 @@ def superseded_logs(database: Path) -> str:
     )
 
 
+def partly_searched(log: Path) -> str:
+    return f"{log} is damaged, so only what is left of it was searched; `dsh-ebb map` says what is missing."
+
+
 def doubtful_setting(profile: str, line: str, *, is_unused: bool) -> str:
     return f"{'Ignored in' if is_unused else 'In'} profile {profile!r}: {line}"

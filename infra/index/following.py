@@ -32,7 +32,9 @@ def identify(store: TextStore, path: Path, known: IndexedSession | None) -> Inde
     else:
         session = IndexedSession(header.id, header.cwd, header.created_at, stamp)
     if known and has_grown:
-        session = replace(session, size=known.size, checksum=known.checksum, turn=known.turn)
+        session = replace(
+            session, size=known.size, checksum=known.checksum, turn=known.turn, is_damaged=known.is_damaged
+        )
     elif known:
         store.forget([key])
     store.note(key, session)
@@ -53,14 +55,18 @@ def follow(store: TextStore, path: Path, session: IndexedSession) -> None:
             event = reader.read(row)
         said.apply(event)
         if isinstance(event, TurnEnded):
-            session, end = replace(session, turn=said.turn), event.seq + 1
+            session, end = _noting_damage(replace(session, turn=said.turn), log), event.seq + 1
             if end - start >= _EVENTS_PER_COMMIT:
                 if not store.add(key, session, said.texts(), start, end):
                     return
                 said.release()
                 start, said = end, SaidProjection(session.workspace or "", session.turn)
-    store.add(key, replace(session, is_complete=True), said.texts(), start, end)
+    store.add(key, _noting_damage(replace(session, is_complete=True), log), said.texts(), start, end)
     said.release()
+
+
+def _noting_damage(session: IndexedSession, log: LogFile) -> IndexedSession:
+    return replace(session, is_damaged=True) if log.damage else session
 
 
 def _checksum(path: Path, size: int) -> str:

@@ -39,6 +39,7 @@ class IndexedSession:
     """Of the log's first `size` bytes. While it holds, the log has only grown."""
     turn: int = 0
     """The last one before the cursor."""
+    is_damaged: bool = False
 
 
 @dataclass(frozen=True, eq=False)

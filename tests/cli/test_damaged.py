@@ -7,7 +7,7 @@ from random import Random
 import pytest
 import zstandard
 
-from dsh_ebb import EbbWarning, audit_sessions, open_session
+from dsh_ebb import EbbWarning, audit_sessions, open_session, search_sessions
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.read_ahead import ReadAhead
 from tests.cli.test_reading import run
@@ -146,6 +146,13 @@ def test_every_audit_of_a_home_says_so(tmp_path):
     for _ in range(2):
         with pytest.warns(EbbWarning, match=r"seq 0\)"):
             assert audit_sessions(home=tmp_path).operations == operations != []
+
+
+def test_every_search_of_a_home_says_so_and_finds_what_follows(tmp_path):
+    store(tmp_path, [*ROWS[:AT], ROW | {"data": 7}, *ROWS[AT + 1 :]])
+    for _ in range(2):
+        with pytest.warns(EbbWarning, match="only what is left of it was searched"):
+            assert [hit.turn for hit in search_sessions("Third.", home=tmp_path).hits] == [3]
 
 
 def test_the_engine_reads_nothing_ahead_past_damage(tmp_path):

@@ -10,7 +10,15 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from dsh_ebb import EbbError, audit_sessions, estimate_cost, export_session, list_sessions, open_session
+from dsh_ebb import (
+    EbbError,
+    audit_sessions,
+    estimate_cost,
+    export_session,
+    list_sessions,
+    open_session,
+    search_sessions,
+)
 from dsh_ebb.infra.dsh.log_faults import MAX_LOG_BYTES
 from dsh_ebb.infra.dsh.logfile import LogFile
 from tests.browser.web_app import serve
@@ -78,6 +86,7 @@ def test_a_zip_serves_as_a_home_and_is_read_again_when_replaced(exported, tmp_pa
     archive = shutil.copy(exported[0], tmp_path / "copy.zip")
     kinds = {entry.id: entry.kind for entry in list_sessions(archive)}
     assert kinds == {"parent": "root", "child-a": "subagent", "child-b": "subagent"}
+    assert search_sessions("Third.", home=archive).hits
     assert estimate_cost(home=archive).sessions == 3
     assert len(json.loads(run("verify", "--home", archive, "--json").stdout)["sessions"]) == 3
     assert audit_sessions(home=archive).operations
