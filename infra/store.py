@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID
 
 from eventsourcing.application import Repository
@@ -19,7 +19,6 @@ from pydantic import ValidationError
 
 from dsh_ebb.domain.base.records import Aggregate, Forked, Record, Unreadable
 
-_Aggregate = TypeVar("_Aggregate", bound=Aggregate)
 _version = attrgetter("originator_version")
 
 
@@ -67,7 +66,7 @@ class RecordMapper(Mapper[str]):
         }
         try:
             return self.kinds[stored_event.topic].model_validate(fields | place | {"time": time})
-        except (KeyError, TypeError, ValidationError):
+        except KeyError, TypeError, ValidationError:
             return Unreadable.model_validate(place)
 
 
@@ -96,7 +95,7 @@ class RecordStore:
         for stream in self._aggregates:
             self._recorder.stored[stream].append(StoredEvent(stream, seq, Forked.name, _state(time, {})))
 
-    def load(self, kind: type[_Aggregate], at: int | None = None) -> _Aggregate:
+    def load[A: Aggregate](self, kind: type[A], at: int | None = None) -> A:
         """As it stands now, or as it stood after the event with seq `at`."""
         aggregate = self._repository.get(kind.stream, version=at, projector_func=kind.fold)
         if at is None and self._repository.cache:

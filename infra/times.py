@@ -27,7 +27,7 @@ def epoch_ms(moment: Moment, *, end_of_day: bool = False) -> int:
         if isinstance(exact, timedelta):
             exact = datetime.now(UTC) - exact
         return (exact.astimezone(UTC) - EPOCH) // MILLISECOND
-    except (ValueError, OverflowError, OSError):
+    except ValueError, OverflowError, OSError:
         raise NotATimeError(moment) from None
 
 

@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from dsh_ebb.domain.base.errors import EbbError
+lazy from dsh_ebb.views import errors
 
 
 def explain(error: Exception) -> str:
-    from dsh_ebb.views import errors  # Late: it imports pydantic, which a repeat audit does without.
-
     return errors.explain(error)
 
 

@@ -23,6 +23,7 @@ from dsh_ebb.services.session import OpenSession
 from dsh_ebb.services.transcript import Transcript, transcript
 from dsh_ebb.services.verification import Verification, verify_log
 from dsh_ebb.views.recall import with_hint
+lazy from dsh_ebb.api.profile_settings import profile_settings
 
 
 @explained()
@@ -33,7 +34,7 @@ def open_session(
     at: int | None = None,
     profile: str | None = None,
     settings: Settings | None = None,
-) -> "Session":
+) -> Session:
     """Replay a session, given as an id, a unique id prefix, a session folder, a log file or a zip.
 
     `at` stops after the event with that seq. Maps and previews use `settings`, else those of
@@ -44,8 +45,6 @@ def open_session(
     place = open_home(home, session)
     path = place.find(session)
     if profile and not settings:
-        from dsh_ebb.api.profile_settings import profile_settings  # Late, as YAML is slow to import.
-
         settings = profile_settings(place, profile)
     return Session(path, at, settings or Settings())
 

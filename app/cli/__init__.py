@@ -1,6 +1,6 @@
 """The `dsh-ebb` command. Exit 0 is success, 1 a finding or refusal, 2 bad usage.
 
-Each command imports its use case late, so that it pays only for what it needs.
+Each command imports its use case lazily, so that it pays only for what it needs.
 """
 
 import atexit
@@ -8,6 +8,7 @@ import gc
 import sys
 import warnings
 from typing import Annotated
+lazy from importlib.metadata import version
 
 import typer
 
@@ -16,6 +17,8 @@ from dsh_ebb.cli import audit, contents, cost, reading, search, setup
 from dsh_ebb.cli.output import complain, show
 from dsh_ebb.domain.base.errors import EbbError, EbbWarning
 from dsh_ebb.infra.terminal import prepare_stdout
+lazy from dsh_ebb.demo.story import run_demo
+lazy from dsh_ebb.engine.__main__ import main as serve
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -27,8 +30,6 @@ app = typer.Typer(
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
         show(f"dsh-ebb {version('dsh-ebb')}")
         raise typer.Exit
 
@@ -42,16 +43,12 @@ def _root(
 
 def demo() -> None:
     """Show dsh-ebb at work in DSH, with a scripted model. It needs no API key."""
-    from dsh_ebb.demo.story import run_demo
-
     run_demo(show)
 
 
 def engine() -> None:
     """The shim starts this when no interpreter is recorded beside it."""
-    from dsh_ebb.engine.__main__ import main
-
-    main()
+    serve()
 
 
 for command in (demo, setup.install, setup.uninstall, setup.doctor):

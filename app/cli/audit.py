@@ -24,6 +24,8 @@ from dsh_ebb.domain.audit import Actor, Kind, Status
 from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.infra.times import epoch_ms
 from dsh_ebb.views.terminal import audit as view
+lazy from dsh_ebb.api.audit import audit_sessions
+lazy from dsh_ebb.api.report import write_report
 
 
 class Format(StrEnum):
@@ -83,8 +85,6 @@ def audit(
     as_csv: Annotated[bool, typer.Option("--csv", help="Print CSV for a spreadsheet.")] = False,
 ) -> None:
     """List what was removed, when, by whom, and how many tokens that freed."""
-    from dsh_ebb.api.audit import audit_sessions
-
     forms = {form, Format.JSON if as_json else None, Format.CSV if as_csv else None} - {None}
     if len(forms) > 1:
         raise typer.BadParameter(view.ONE_FORMAT)
@@ -124,8 +124,6 @@ def report(
     language: LanguageOption = SYSTEM_LANGUAGE,
 ) -> None:
     """Write a self-contained page: context size over time, the map and the history."""
-    from dsh_ebb.api.report import write_report
-
     size = write_report(session, output, with_text=with_text, home=home, profile=profile, language=language)
     if as_json:
         show_json({"output": str(output), "bytes": size, "withText": with_text})

@@ -15,6 +15,10 @@ from dsh_ebb.cli.options import (
     SessionArgument,
 )
 from dsh_ebb.cli.output import show, show_json, warn
+lazy from dsh_ebb.api.export import export_session
+lazy from dsh_ebb.api.session import open_session
+lazy from dsh_ebb.views.terminal.contents import context_sections, removed_text
+lazy from dsh_ebb.views.transcript import export_written
 
 
 def show_context(
@@ -25,9 +29,6 @@ def show_context(
     language: LanguageOption = SYSTEM_LANGUAGE,
 ) -> None:
     """Print the context as the model gets it, summaries and placeholders included."""
-    from dsh_ebb.api.session import open_session
-    from dsh_ebb.views.terminal.contents import context_sections
-
     context = open_session(session, home=home, at=at).show()
     if as_json:
         show_json(context.to_json())
@@ -44,9 +45,6 @@ def list_removed(
     language: LanguageOption = SYSTEM_LANGUAGE,
 ) -> None:
     """List what has left the context, with its ref and the operation that removed it."""
-    from dsh_ebb.api.session import open_session
-    from dsh_ebb.views.terminal.contents import removed_text
-
     removed = open_session(session, home=home, at=at).removed()
     if as_json:
         show_json(removed.to_json())
@@ -67,9 +65,6 @@ def export(
     language: LanguageOption = SYSTEM_LANGUAGE,
 ) -> None:
     """Print the whole original conversation as Markdown, whatever has left the context."""
-    from dsh_ebb.api.export import export_session
-    from dsh_ebb.views.transcript import export_written
-
     text = export_session(
         session,
         output,

@@ -13,6 +13,8 @@ from dsh_ebb.cli.options import (
     ProfileOption,
 )
 from dsh_ebb.cli.output import complain, show, show_json
+lazy from dsh_ebb.api.cost import estimate_cost
+lazy from dsh_ebb.views.terminal.cost import cost_text
 
 
 def cost(
@@ -32,9 +34,6 @@ def cost(
     language: LanguageOption = SYSTEM_LANGUAGE,
 ) -> None:
     """Show the logged usage, and what the input would have cost with each `auto` mode."""
-    from dsh_ebb.api.cost import estimate_cost
-    from dsh_ebb.views.terminal.cost import cost_text
-
     found = estimate_cost(session, home=home, profile=profile, ratio=ratio, window=window)
     for log in found.unreadable:
         complain(log["problem"])

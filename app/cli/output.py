@@ -5,6 +5,8 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
+lazy from rich import console, progress
+
 from dsh_ebb.views.terminal.layout import escape
 
 
@@ -28,8 +30,6 @@ def progress_bar(label: str) -> Callable[[Sequence[Path]], Iterable[Path]]:
     """It shows only in a terminal."""
 
     def track(logs: Sequence[Path]) -> Iterable[Path]:
-        from rich import console, progress  # Late: most runs have nothing to wait for.
-
         return progress.track(logs, label, console=console.Console(stderr=True), transient=True)
 
     return track if sys.stderr.isatty() else iter

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
@@ -22,17 +22,17 @@ from dsh_ebb.cli.output import complain, show, show_json
 from dsh_ebb.domain.base.text import encode
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.views.terminal import sessions as words
-
-if TYPE_CHECKING:
-    from dsh_ebb.api.session import Session
+lazy from dsh_ebb.api.listing import list_sessions
+lazy from dsh_ebb.api.session import Session, open_session
+lazy from dsh_ebb.services.verification import verify_home
+lazy from dsh_ebb.views.context_map import map_text
+lazy from dsh_ebb.views.preview import preview_text
 
 
 def sessions(
     home: HomeOption = None, as_json: JsonOption = False, language: LanguageOption = SYSTEM_LANGUAGE
 ) -> None:
     """List the sessions in DSH's home, newest first."""
-    from dsh_ebb.api.listing import list_sessions
-
     entries = list_sessions(home)
     if as_json:
         show_json({"sessions": [entry.to_json() for entry in entries]})
@@ -53,8 +53,6 @@ def show_map(
     language: LanguageOption = SYSTEM_LANGUAGE,
 ) -> None:
     """Show how full the context is, its summaries, and what can be summarised."""
-    from dsh_ebb.views.context_map import map_text
-
     view = _open(session, home, profile, at)
     survey = view.map()
     if as_json:
@@ -73,8 +71,6 @@ def preview(
     language: LanguageOption = SYSTEM_LANGUAGE,
 ) -> None:
     """Show what a shake would free, and how many cached tokens it would cost."""
-    from dsh_ebb.views.preview import preview_text
-
     figures = _open(session, home, profile).preview(deep=deep)
     if as_json:
         show_json(figures.to_json())
@@ -108,8 +104,6 @@ def verify(
     language: LanguageOption = SYSTEM_LANGUAGE,
 ) -> None:
     """Check that DSH can reopen a session, and that all removed text can be read back."""
-    from dsh_ebb.services.verification import verify_home
-
     place = open_home(home, session)
     checked = verify_home(place, session, explain)
     for log in checked.unreadable:
@@ -123,10 +117,8 @@ def verify(
     raise typer.Exit(0 if checked.ok else 1)
 
 
-def _open(session: str, home: Path | None, profile: str | None = None, at: int | None = None) -> "Session":
+def _open(session: str, home: Path | None, profile: str | None = None, at: int | None = None) -> Session:
     """Reading back needs no profile, so it works whatever the state of the settings."""
-    from dsh_ebb.api.session import open_session
-
     return open_session(session, home=home, profile=profile, at=at)
 
 

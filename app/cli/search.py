@@ -9,6 +9,9 @@ import typer
 from dsh_ebb.cli.options import SESSION_HELP, HomeOption, JsonOption
 from dsh_ebb.cli.output import progress_bar, show, show_json, warn
 from dsh_ebb.views.terminal import sessions as words
+lazy from dsh_ebb.api.search import search_sessions
+lazy from dsh_ebb.api.session import open_session
+lazy from dsh_ebb.views.recall import hits_text
 
 
 def search(
@@ -36,11 +39,7 @@ def search(
     as_json: JsonOption = False,
 ) -> None:
     """Search what has left one context, or all of many sessions: for the exact text, or else by its words."""
-    from dsh_ebb.views.recall import hits_text
-
     if everywhere or workspace is not None:
-        from dsh_ebb.api.search import search_sessions
-
         if ref:
             raise typer.BadParameter(words.REF_NEEDS_A_SESSION)
         found = search_sessions(
@@ -54,8 +53,6 @@ def search(
             progress=progress_bar(words.INDEXING),
         )
     else:
-        from dsh_ebb.api.session import open_session
-
         session, *query = arguments
         if not query:
             raise typer.BadParameter(words.WHERE_TO_SEARCH)

@@ -1,4 +1,4 @@
-"""`install`, `uninstall` and `doctor`. Each imports its use case late, so that the CLI starts fast."""
+"""`install`, `uninstall` and `doctor`."""
 
 from typing import Annotated
 
@@ -7,6 +7,9 @@ import typer
 from dsh_ebb.cli.options import HomeOption, JsonOption, ProfileOption
 from dsh_ebb.cli.output import show, show_json
 from dsh_ebb.infra.dsh.home import Home
+lazy from dsh_ebb.setup import install as installer
+lazy from dsh_ebb.setup.doctor import Status, diagnose
+lazy from dsh_ebb.views.terminal.setup import advice, installed_lines, uninstalled_lines
 
 
 def install(
@@ -22,18 +25,14 @@ def install(
     ] = None,
 ) -> None:
     """Add the plugin to a DSH profile, or update it there."""
-    from dsh_ebb.setup.install import install
-    from dsh_ebb.views.terminal.setup import installed_lines
-
-    show("\n".join(installed_lines(install(Home.locate(home), profile, replace=replace, auto=auto))))
+    show(
+        "\n".join(installed_lines(installer.install(Home.locate(home), profile, replace=replace, auto=auto)))
+    )
 
 
 def uninstall(home: HomeOption = None, profile: ProfileOption = "web") -> None:
     """Remove the plugin and its settings from a DSH profile. Sessions stay as they are."""
-    from dsh_ebb.setup.install import uninstall
-    from dsh_ebb.views.terminal.setup import uninstalled_lines
-
-    show("\n".join(uninstalled_lines(uninstall(Home.locate(home), profile))))
+    show("\n".join(uninstalled_lines(installer.uninstall(Home.locate(home), profile))))
 
 
 def doctor(
@@ -43,9 +42,6 @@ def doctor(
     as_json: JsonOption = False,
 ) -> None:
     """Check DSH, the profile, the engine and the settings, and say how to fix what is wrong."""
-    from dsh_ebb.setup.doctor import Status, diagnose
-    from dsh_ebb.views.terminal.setup import advice
-
     found = diagnose(Home.locate(home), profile, dsh)
     checks = [advice(name, check, profile) for name, check in found.items()]
     healthy = all(check.status is not Status.FAILED for check in checks)

@@ -7,15 +7,14 @@ import tempfile
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
+
+lazy from deepseek_harness import DeepSeekHarness
 
 from dsh_ebb.demo import driver
 from dsh_ebb.demo.driver import CommandResult, HostError, Turn
 from dsh_ebb.demo.model import ScriptedModel
 from dsh_ebb.domain.base.frozen import Json
-
-if TYPE_CHECKING:
-    from deepseek_harness import DeepSeekHarness
 
 MINIMAL = "sdk-minimal"
 PROVIDER = "deepseek-official"
@@ -67,9 +66,6 @@ class Host:
     # The process
 
     def start(self) -> None:
-        # Imported late: the SDK is an extra, and the demo explains its absence.
-        from deepseek_harness import DeepSeekHarness
-
         self.cwd.mkdir(parents=True, exist_ok=True)
         self._scratch = Path(tempfile.mkdtemp(prefix="dsh-ebb-testbed-"))
         self._address_file = self._scratch / "address.json"
@@ -153,7 +149,7 @@ class Host:
         return bool(self.verb("flush", session=session))
 
     @property
-    def _process(self) -> "subprocess.Popen[str]":
+    def _process(self) -> subprocess.Popen[str]:
         process = self._harness.client._proc if self._harness else None
         if process is None:
             raise HostError("The host is not running. Call start() first.")

@@ -7,6 +7,7 @@ from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.services.cost import lean_against_none
 from dsh_ebb.services.session import OpenSession
 from dsh_ebb.views.tab import lean
+lazy from dsh_ebb.services.workspace import Workspace
 
 
 def errand_for(session: OpenSession) -> Json | None:
@@ -17,8 +18,6 @@ def errand_for(session: OpenSession) -> Json | None:
 
 
 def index_workspace(request: IndexWorkspace) -> Reply:
-    from dsh_ebb.services.workspace import Workspace  # Late: by default the engine needs no index.
-
     Workspace(request.sessions_folder, request.workspace, request.session_id).index()
     return Reply()
 

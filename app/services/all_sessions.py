@@ -12,6 +12,7 @@ from dsh_ebb.infra.index.corpus import IndexedTexts
 from dsh_ebb.infra.index.file import IndexFile, Recorder, key_of, stamp_of
 from dsh_ebb.infra.index.texts import IndexedSession, TextStore
 from dsh_ebb.services.audit import Progress
+lazy from dsh_ebb.infra.index.following import follow, identify
 
 IsWanted = Callable[[IndexedSession], bool]
 
@@ -82,8 +83,6 @@ def _catch_up(store: TextStore, standing: Standing, progress: Progress, explain:
         store.forget(standing.gone)
     if not standing.changed and all(session.is_complete for session in standing.wanted.values()):
         return {}
-    from dsh_ebb.infra.index.following import follow, identify  # Late: with no news, no parser is needed.
-
     for key in standing.changed:
         standing.known[key] = identify(store, standing.logs[key], standing.known.get(key))
     unreadable = {}

@@ -7,7 +7,7 @@ from enum import StrEnum
 from functools import cache
 from operator import attrgetter
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeVar
+from typing import Any
 
 from dsh_ebb.domain.audit import PENDING, Actor, AuditEntry, Kind, Status, counted_once
 from dsh_ebb.domain.base.errors import Explain, RefusedError, UnreadableLogError
@@ -17,13 +17,14 @@ from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.index.file import stamp_of
 from dsh_ebb.infra.index.operations import AuditIndex, Reading
 from dsh_ebb.infra.times import Moment, epoch_ms
+lazy from dsh_ebb.infra.dsh.logfile import LogFile
+lazy from dsh_ebb.infra.replay import Replay
 
 Progress = Callable[[Sequence[Path]], Iterable[Path]]
 """Wraps the logs that have to be read, as `rich.progress.track` and `tqdm` do."""
 
 Matcher = Callable[[AuditEntry], bool]
 
-_Word = TypeVar("_Word", bound=StrEnum)
 _LOGS_PER_SAVE = 100
 """A commit costs as much as reading a log, and an interrupted scan keeps what it has saved."""
 
@@ -125,10 +126,6 @@ def _read_home(
 
 
 def _read(log: Path) -> tuple[Reading, Damage]:
-    # Late: an audit that finds nothing new needs no parser.
-    from dsh_ebb.infra.dsh.logfile import LogFile
-    from dsh_ebb.infra.replay import Replay
-
     stamp, file = stamp_of(log), LogFile(log)
     with file.naming_errors():
         return Reading(log, stamp, *Replay.skim(file.rows(), file.header, file.damage)), file.damage
@@ -142,7 +139,7 @@ def _statuses(words: str | Iterable[str]) -> set[Status]:
     )
 
 
-def _chosen(vocabulary: type[_Word], words: str | Iterable[str]) -> set[_Word]:
+def _chosen[Word: StrEnum](vocabulary: type[Word], words: str | Iterable[str]) -> set[Word]:
     """Choosing none is choosing all."""
     chosen = [words] if isinstance(words, str) else list(words)
     for word in chosen:

@@ -1,7 +1,5 @@
 """Reading and finding what has left the context and, if the user allows it, what other sessions said."""
 
-from typing import TYPE_CHECKING
-
 from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.domain.conversation.refs import ref_in
 from dsh_ebb.domain.recall import pages, reading
@@ -13,9 +11,7 @@ from dsh_ebb.domain.recall.search import Query
 from dsh_ebb.domain.recall.search import search as search_in
 from dsh_ebb.infra.replay import Replay
 from dsh_ebb.services.session import OpenSession
-
-if TYPE_CHECKING:
-    from dsh_ebb.services.workspace import Workspace
+lazy from dsh_ebb.services.workspace import Workspace
 
 
 class OtherSessionsOffError(RefusedError):
@@ -80,10 +76,8 @@ def _find(session: OpenSession, ref: str) -> tuple[Replay, Target]:
         raise
 
 
-def _workspace_of(session: OpenSession) -> "Workspace | None":
+def _workspace_of(session: OpenSession) -> Workspace | None:
     header, sessions_folder = session.replay.header, session.facts.sessions_folder
     if session.settings.recall != "workspace" or not header.cwd or not sessions_folder:
         return None
-    from dsh_ebb.services.workspace import Workspace  # Late: by default the engine needs no index.
-
     return Workspace(sessions_folder, header.cwd, header.id)

@@ -16,7 +16,7 @@ class Language(StrEnum):
     ZH = "zh"
 
     @classmethod
-    def named(cls, name: str) -> "Language":
+    def named(cls, name: str) -> Language:
         """It may come with its region, as in `zh-CN`."""
         try:
             return cls(name.strip().lower().replace("_", "-").partition("-")[0])

@@ -81,7 +81,7 @@ def note_on_cut_output(result: Node) -> str:
 def arguments_of(call: Part) -> dict[str, Any]:
     try:
         arguments = json.loads(call.text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return {}  # The model wrote them, so they need not be JSON.
     return arguments if isinstance(arguments, dict) else {}
 

@@ -1,7 +1,5 @@
 """A message as we keep it: its texts, its tokens, and its links to other messages."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto

@@ -7,7 +7,7 @@ The nodes form a linked list, which makes a replacement cost only what it covers
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import takewhile
-from typing import Any, TypeVar
+from typing import Any
 
 from dsh_ebb.domain.conversation.events import (
     Event,
@@ -21,8 +21,6 @@ from dsh_ebb.domain.conversation.events import (
     TurnStarted,
 )
 from dsh_ebb.domain.conversation.nodes import Node, PartKind, Role
-
-_Value = TypeVar("_Value")
 
 
 @dataclass(slots=True)
@@ -100,7 +98,7 @@ class Surface:
         present.sort(key=lambda node: node.place)
         return self.span(present[0].seq, present[-1].seq) if present else ()
 
-    def index(self, value_of: Callable[..., _Value | None], *arguments: Hashable) -> dict[Node, _Value]:
+    def index[T](self, value_of: Callable[..., T | None], *arguments: Hashable) -> dict[Node, T]:
         """`value_of(node, *arguments)` for each message on the surface that has one, in order of arrival.
 
         Each message is asked only once, so a decision costs what is new and not what the session holds.

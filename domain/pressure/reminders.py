@@ -25,7 +25,7 @@ class Quiet:
     least_hit: int = 0
     """The fewest cached tokens that the provider may report."""
 
-    def within(self, used: int, tokens: int) -> "Quiet":
+    def within(self, used: int, tokens: int) -> Quiet:
         """The same, if it lets usage and text each grow by no more than this."""
         chars, usage = min(self.chars, tokens * _CHARS_PER_TOKEN), min(self.usage, used + tokens)
         return replace(self, chars=chars, usage=usage)

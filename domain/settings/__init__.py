@@ -207,19 +207,19 @@ class Settings(_Group):
         "按模型名（或「提供方/模型」）覆盖以上设置；名称中的 * 可匹配任意字符。",
     )
 
-    def for_model(self, provider: str, model: str) -> "Settings":
+    def for_model(self, provider: str, model: str) -> Settings:
         """Where several names match, the later wins, and one without `*` wins over any with it."""
         spellings = model.casefold(), f"{provider}/{model}".casefold()
         names = [name for name in self.models if any(_matches(name, spelling) for spelling in spellings)]
         return self._with([self.models[name] for name in sorted(names, key=lambda name: "*" not in name)])
 
-    def for_all_models(self, **values: object) -> "Settings":
+    def for_all_models(self, **values: object) -> Settings:
         """With these values, whatever `models` says of them."""
         fixed = {to_camel(name) for name in values}
         models = {name: {k: v for k, v in own.items() if k not in fixed} for name, own in self.models.items()}
         return self.model_copy(update=values | {"models": models})
 
-    def _with(self, overrides: list[Json]) -> "Settings":
+    def _with(self, overrides: list[Json]) -> Settings:
         if not overrides:
             return self
         values = self.model_dump(exclude_unset=True, exclude={"models"})
@@ -229,7 +229,7 @@ class Settings(_Group):
         return Settings.model_validate(values)
 
     @model_validator(mode="after")
-    def _check_each_model(self) -> "Settings":
+    def _check_each_model(self) -> Settings:
         for override in self.models.values():
             self._with([override])
         return self

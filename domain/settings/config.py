@@ -63,16 +63,16 @@ class Config:
     notes: Sequence[Finding] = ()
     entries: Sequence[Entry] = field(default=(), compare=False)
 
-    def with_tools(self, tools: Collection[str]) -> "Config":
+    def with_tools(self, tools: Collection[str]) -> Config:
         """The same, with a note for each protected tool that is none of these."""
         return self.of(self.entries, tools) if "protectedTools" in self.values else self
 
     @classmethod
-    def parse(cls, raw: object) -> "Config":
+    def parse(cls, raw: object) -> Config:
         return cls.of(entries_of(raw))
 
     @classmethod
-    def of(cls, entries: Iterable[Entry], tools: Collection[str] = ()) -> "Config":
+    def of(cls, entries: Iterable[Entry], tools: Collection[str] = ()) -> Config:
         """`tools` are the names of the host's tools, if they are known."""
         entries = sorted(entries, key=lambda entry: entry.is_fallback)
         values: Json = {}

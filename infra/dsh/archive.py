@@ -12,13 +12,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from io import BufferedReader
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import Any, cast
+lazy from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from dsh_ebb.infra.dsh.log_faults import MAX_LOG_BYTES, BadLogError, LogFault, naming_errors
 from dsh_ebb.infra.dsh.log_names import newest_log_name
-
-if TYPE_CHECKING:
-    from zipfile import ZipFile, ZipInfo
 
 _SIGNATURES = b"PK\3\4", b"PK\5\6"
 _ENCRYPTED = 0b1
@@ -72,9 +70,7 @@ def open_log(log: Path) -> Iterator[BufferedReader]:
 
 
 @contextmanager
-def _opened(archive: Path) -> Iterator["ZipFile"]:
-    from zipfile import ZipFile
-
+def _opened(archive: Path) -> Iterator[ZipFile]:
     with _as_broken_zip(ValueError, OverflowError):
         opened = ZipFile(archive)
     with opened, _as_broken_zip():
@@ -84,8 +80,6 @@ def _opened(archive: Path) -> Iterator["ZipFile"]:
 @contextmanager
 def _as_broken_zip(*also: type[Exception]) -> Iterator[None]:
     """`zipfile` reports a bad name or offset with built-in errors, which elsewhere would be our own bugs."""
-    from zipfile import BadZipFile
-
     faults: tuple[type[Exception], ...] = BadZipFile, zlib.error, EOFError, NotImplementedError, *also
     try:
         yield
@@ -93,7 +87,7 @@ def _as_broken_zip(*also: type[Exception]) -> Iterator[None]:
         raise BadLogError(LogFault.BROKEN_ZIP) from None
 
 
-def _members(archive: Path, opened: "ZipFile") -> dict[Path, "ZipInfo"]:
+def _members(archive: Path, opened: ZipFile) -> dict[Path, ZipInfo]:
     folders: defaultdict[str, dict[str, ZipInfo]] = defaultdict(dict)
     for member in opened.infolist():
         path = member.filename.replace("\\", "/").lstrip("/")  # Some Windows tools write backslashes.

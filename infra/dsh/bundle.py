@@ -8,7 +8,7 @@ from uuid import uuid4
 PACKAGE = "dsh-ebb"
 """The bundle's package name, and the id of its row."""
 ENGINE_RECORD = "engine.json"
-ENGINE_ARGUMENTS = ("-I", "-X", "utf8", "-m", "dsh_ebb.engine")
+ENGINE_ARGUMENTS = ("-I", "-m", "dsh_ebb.engine")
 """What follows the interpreter on the engine's command line. The shim has them from the manifest."""
 SHIM_FOLDER = Path(__file__).parents[2] / "shim"
 _HOST_SUFFIXES = (".mjs", ".js", ".css", ".json", ".yml", ".svg")
@@ -70,5 +70,5 @@ def write_atomically(path: Path, content: bytes) -> None:
 
 
 def _is_link(folder: Path) -> bool:
-    """pnpm may have linked the user's own clone here. Unlike `is_symlink`, this sees a Windows junction."""
-    return folder.resolve() != folder.parent.resolve() / folder.name
+    """pnpm may have linked the user's own clone here."""
+    return folder.is_symlink() or folder.is_junction()

@@ -10,6 +10,7 @@ from typing import Self
 from dsh_ebb.domain.base.errors import RefusedError, UnreadableLogError
 from dsh_ebb.infra.dsh.archive import is_zip, logs_in, zip_around
 from dsh_ebb.infra.dsh.log_names import newest_log_name
+lazy from dsh_ebb.infra.dsh.logfile import LogFile
 
 _UNSAFE_IN_FOLDER_NAME = re.compile(r"[^A-Za-z0-9._-]|\A\.\.?\Z")
 
@@ -134,7 +135,7 @@ def _entries(folder: Path | str) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(folder) as entries:
             return sorted(entries, key=lambda entry: entry.name)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return []
 
 
@@ -159,8 +160,6 @@ def _find_in_zip(archive: Path, session: str) -> Path:
 
 
 def _id_in(log: Path) -> str:
-    from dsh_ebb.infra.dsh.logfile import LogFile  # Late: a repeat audit does without the parser.
-
     try:
         return LogFile(log).header.id
     except UnreadableLogError:

@@ -23,6 +23,7 @@ from dsh_ebb.infra.dsh.rows import Header
 from dsh_ebb.infra.dsh.salvage import LOST, salvage
 from dsh_ebb.infra.jsonlines import LineError, LineFault, MalformedLineError, parse_line
 from dsh_ebb.infra.validation import describe_faults
+lazy from dsh_ebb.infra.dsh.older.upcasting import upcast
 
 
 class LogFile:
@@ -69,8 +70,6 @@ class LogFile:
     def _upcast(self, rows: Iterator[Json]) -> Iterator[Json]:
         if not self.header.is_older:
             return rows
-        from dsh_ebb.infra.dsh.older.upcasting import upcast  # Late, as most logs do not need it.
-
         return upcast(self.header, rows)
 
     def _readable_rows(self, since: int) -> Iterator[Json]:

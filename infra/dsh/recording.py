@@ -43,7 +43,7 @@ class Recording:
     """The moments before this one belong to the session that it was forked from."""
 
     @classmethod
-    def of(cls, rows: Iterable[Json], header: Header, damage: Damage | None = None) -> "Recording":
+    def of(cls, rows: Iterable[Json], header: Header, damage: Damage | None = None) -> Recording:
         recording, reader, cache = cls(header), RowReader(header, damage), _CacheWatch()
         for row in rows:
             event = reader.read(row)

@@ -3,10 +3,9 @@
 These are typed dictionaries because pydantic checks them three times as fast as it builds models.
 """
 
-from typing import Any, Generic, Literal, NotRequired, TypeVar
+from typing import Any, Literal, NotRequired, TypedDict
 
 from pydantic import NonNegativeInt
-from typing_extensions import TypedDict
 
 from dsh_ebb.domain.base.frozen import Frozen, Json
 from dsh_ebb.domain.conversation.nodes import Role
@@ -30,8 +29,6 @@ PLUGIN_STATUS = "cordis-host-runner"
 """The web app shows this kind as plugin status, not as the user's words."""
 
 MESSAGE_TYPES = ("system/message", "developer/message", "user/message", "assistant/message", "tool/result")
-
-_Data = TypeVar("_Data")
 
 
 class Header(Frozen):
@@ -60,8 +57,8 @@ class Envelope(TypedDict):
     time: NotRequired[int]
 
 
-class Row(Envelope, Generic[_Data]):
-    data: _Data
+class Row[Data](Envelope):
+    data: Data
 
 
 class Replace(TypedDict):
@@ -70,7 +67,7 @@ class Replace(TypedDict):
     endSeq: int
 
 
-class MessageRow(Row[_Data]):
+class MessageRow[Data](Row[Data]):
     surfaceOp: Literal["append"] | Replace
     sourceEventSeqs: NotRequired[list[int | tuple[int, int]]]
 

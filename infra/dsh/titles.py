@@ -74,6 +74,6 @@ def _cached_title(home: Home, log: LogFile) -> str:
         record = json.loads(path.read_bytes())["record"]
         identity, title = record["identity"], record["rows"]["title"]["val"]
         owner = identity["createdAt"], identity.get("cwd")
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return ""
     return title if owner == (log.header.created_at, log.header.cwd) and isinstance(title, str) else ""

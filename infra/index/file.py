@@ -10,7 +10,6 @@ from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 from blake3 import blake3
 from eventsourcing.persistence import PersistenceError, Tracking
@@ -25,7 +24,6 @@ CACHE_VARIABLE = "DSH_EBB_CACHE"
 VERSION = 5
 """Raise it when the tables change, or what the projections make of a log."""
 
-_T = TypeVar("_T")
 _FAULTS = (OSError, sqlite3.Error, PersistenceError)
 _TABLES = [
     "TABLE IF NOT EXISTS logs (log TEXT PRIMARY KEY, checksum BLOB, entries BLOB)",
@@ -78,7 +76,7 @@ class IndexFile:
         folder = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("dsh-ebb", appauthor=False))
         self.path = folder.absolute() / f"index-v{VERSION}-{self._name}.sqlite"
 
-    def use(self, action: Callable[[Recorder], _T], patience_seconds: int | None = None) -> _T:
+    def use[T](self, action: Callable[[Recorder], T], patience_seconds: int | None = None) -> T:
         """Run the action and, if the file turns out to be damaged, run it again on a new one."""
         try:
             try:
@@ -91,7 +89,7 @@ class IndexFile:
         except _FAULTS as error:
             raise IndexUnusableError(self.path, error) from None
 
-    def _run(self, action: Callable[[Recorder], _T], patience_seconds: int | None) -> _T:
+    def _run[T](self, action: Callable[[Recorder], T], patience_seconds: int | None) -> T:
         if not self.path.exists():
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.path.touch(mode=0o600)  # SQLite gives its side files the same mode.

@@ -15,6 +15,7 @@ from eventsourcing.persistence import Tracking
 from dsh_ebb.domain.audit import Actor, AuditEntry, Kind, Status
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.index.file import IndexFile, IndexUnusableError, Recorder, key_of, stamp_of
+lazy from dsh_ebb.infra.index.texts import TextStore
 
 _values = attrgetter(*AuditEntry.__slots__)
 
@@ -64,8 +65,6 @@ def _select_and_forget_others(keys: set[str], recorder: Recorder) -> dict[str, t
             cursor.execute("DELETE FROM logs WHERE log = ?", (key,))
             recorder.rewind(cursor, key)
     if gone := with_text - keys:
-        from dsh_ebb.infra.index.texts import TextStore  # Late: a repeat audit does without its imports.
-
         TextStore(recorder).forget(gone)
     return rows
 

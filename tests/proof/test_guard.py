@@ -28,7 +28,7 @@ class Place:
     def accepts(self, writes):
         try:
             check_batch(writes, Header(), self.state.position, self.state.surface)
-        except (IllegalWriteError, UnreadableLogError):
+        except IllegalWriteError, UnreadableLogError:
             return False
         return True
 

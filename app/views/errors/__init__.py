@@ -4,6 +4,7 @@ from dsh_ebb.domain.base.errors import EbbError
 from dsh_ebb.views.errors import logs, sessions
 from dsh_ebb.views.errors.sessions import bad_request, refused_write
 from dsh_ebb.views.language import Language
+lazy from dsh_ebb.views.errors import arguments, integrity, setup
 
 __all__ = ["bad_request", "explain", "refused_write", "unreadable_request"]
 
@@ -13,9 +14,6 @@ def explain(error: Exception, language: Language = Language.EN) -> str:
         return sessions.bug(language)
     if sentence := sessions.sentence(error, language) or logs.sentence(error):
         return sentence
-    # Late: the engine meets none of these, and starts faster without what they import.
-    from dsh_ebb.views.errors import arguments, integrity, setup
-
     return arguments.sentence(error) or integrity.sentence(error) or setup.sentence(error) or str(error)
 
 

@@ -5,14 +5,11 @@ import io
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dsh_ebb.domain.audit import JSON_FIELDS, AuditEntry, Status
 from dsh_ebb.views.language import Language
 from dsh_ebb.views.terminal.layout import headings_in, local_time, table
-
-if TYPE_CHECKING:
-    from dsh_ebb.services.audit import Audit
+lazy from dsh_ebb.services.audit import Audit
 
 READING_LOGS = "Reading logs"
 ONE_FORMAT = "Choose one of --json, --csv and --format."
@@ -42,7 +39,7 @@ def report_written(output: Path, size: int, language: Language, *, with_text: bo
     return say(f"Wrote {output} ({kilobytes}). ", f"已写入 {output}（{kilobytes}）。") + holds
 
 
-def audit_text(found: "Audit", language: Language) -> str:
+def audit_text(found: Audit, language: Language) -> str:
     headings = "time", "session", "kind", "by", "why", "status", "messages", "freed", "workspace"
     totals = language.pick(
         "Operations: {:,}, pending: {:,}, tokens freed: {:,}, sessions read: {:,}",

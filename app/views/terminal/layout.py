@@ -67,7 +67,7 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str | int]]) -> str:
 def local_time(epoch_ms: int) -> str:
     try:
         return f"{datetime.fromtimestamp(epoch_ms / 1000):%Y-%m-%d %H:%M}"
-    except (OverflowError, OSError, ValueError):
+    except OverflowError, OSError, ValueError:
         return str(epoch_ms)
 
 

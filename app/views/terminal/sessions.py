@@ -3,15 +3,12 @@
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from dsh_ebb.views.language import Language
 from dsh_ebb.views.terminal.layout import headings_in, local_time, table
-
-if TYPE_CHECKING:
-    from dsh_ebb.domain.pressure.context_map import ContextMap
-    from dsh_ebb.services.listing import SessionEntry
-    from dsh_ebb.services.verification import Verification
+lazy from dsh_ebb.domain.pressure.context_map import ContextMap
+lazy from dsh_ebb.services.listing import SessionEntry
+lazy from dsh_ebb.services.verification import Verification
 
 MORE_HITS = "There are more hits; raise --limit to see them."
 WHERE_TO_SEARCH = "Give SESSION before QUERY, or else --all or --workspace FOLDER."
@@ -27,7 +24,7 @@ def no_sessions(home: Path, language: Language) -> str:
     )
 
 
-def sessions_text(entries: Sequence["SessionEntry"], language: Language) -> str:
+def sessions_text(entries: Sequence[SessionEntry], language: Language) -> str:
     rows = (
         (
             e.id,
@@ -49,7 +46,7 @@ def map_heading(session: str, events: int, messages: int, language: Language) ->
     )
 
 
-def map_bars(survey: "ContextMap", encoding: str) -> str:
+def map_bars(survey: ContextMap, encoding: str) -> str:
     full, empty = "█░" if encoding.lower() == "utf-8" else "#."
     usage = survey.usage
     scale = usage.budget or sum(zone.tokens for zone in survey.zones)
@@ -63,7 +60,7 @@ def map_bars(survey: "ContextMap", encoding: str) -> str:
     return "\n".join(used + [bar(f"L{zone.level}", zone.tokens, zone.quota) for zone in survey.zones])
 
 
-def verification_text(result: "Verification", language: Language) -> str:
+def verification_text(result: Verification, language: Language) -> str:
     say = language.pick
     counts = say(
         "events: {:,}, operations: {:,}, refs read back: {:,}", "事件：{:,}，操作：{:,}，已核对的引用：{:,}"

@@ -141,7 +141,7 @@ class Profile:
             try:
                 names = read_json(folder / "package.json")["dsh"]["bundle"]["patch"]
                 files = [PatchFile(folder / name) for name in ([names] if isinstance(names, str) else names)]
-            except (OSError, ProfileFileError, KeyError, TypeError):
+            except OSError, ProfileFileError, KeyError, TypeError:
                 continue  # The bundle is built into DSH, or is broken and DSH skips it too.
             yield from ((bundle, file) for file in files)
         yield None, self.patch_file
