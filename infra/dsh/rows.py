@@ -67,7 +67,9 @@ class Replace(TypedDict):
     endSeq: int
 
 
-class MessageRow[Data](Row[Data]):
+class MessageRow[Data](Envelope):
+    # Not inherited from `Row`: pydantic leaves a parent's type parameter unchecked.
+    data: Data
     surfaceOp: Literal["append"] | Replace
     sourceEventSeqs: NotRequired[list[int | tuple[int, int]]]
 
