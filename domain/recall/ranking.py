@@ -7,9 +7,9 @@ so there is no word index to build and the first search is as quick as the rest.
 import heapq
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, compress
+from itertools import chain, compress, islice
 
 from blake3 import blake3
 
@@ -59,8 +59,8 @@ class Survey:
     mean_length: float
     holders: Counter[int]
     """How many chunks hold each term."""
-    likeliest: Callable[[Sequence[float]], list[list[Chunk]]]
-    """Given the terms' weights: the candidates, each with its copies."""
+    likeliest: Callable[[Sequence[float]], Iterable[list[Chunk]]]
+    """Given the terms' weights: the candidates, best first, each with its copies."""
 
 
 def rank(terms: Terms, surveys: Sequence[Survey]) -> Ranking:
@@ -74,7 +74,7 @@ def rank(terms: Terms, surveys: Sequence[Survey]) -> Ranking:
     ]
     mean_length = sum(survey.mean_length * survey.chunks for survey in surveys) / max(1, count)
     candidates: dict[bytes, list[Chunk]] = {}
-    for copies in chain.from_iterable(survey.likeliest(weights) for survey in surveys):
+    for copies in chain.from_iterable(islice(survey.likeliest(weights), CANDIDATES) for survey in surveys):
         candidates.setdefault(copies[0].with_its_source, []).extend(copies)
 
     def score(text: bytes) -> float:

@@ -4,7 +4,6 @@ Identifiers are split, English words are compared by their stems, and Chinese, w
 pair of neighbouring characters.
 """
 
-import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -92,7 +91,9 @@ class Terms:
         stem = self._stemmer.stemWord(word)
         # What all forms share: "quer" of "query" and "queries", and "clos" of "close" and "closing".
         shared = stem[:-1] if len(stem) > 2 and stem.endswith(("e", "i")) else stem
-        return Term(word, (posixpath.commonprefix([word, shared]).encode(),), stem.encode(), weight)
+        while not word.startswith(shared):
+            shared = shared[:-1]
+        return Term(word, (shared.encode(),), stem.encode(), weight)
 
 
 def _exact(word: str) -> Term:

@@ -1,19 +1,19 @@
 """The indexed texts of some sessions, as the corpus of a search. FTS5 picks the candidates, and no more."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import accumulate, islice
 
 from dsh_ebb.domain.base.text import encode
 from dsh_ebb.domain.recall.filters import Filters
-from dsh_ebb.domain.recall.ranking import CANDIDATES, Chunk, Survey, chunks_of
+from dsh_ebb.domain.recall.ranking import Chunk, Survey, chunks_of
 from dsh_ebb.domain.recall.searchable import Elsewhere
 from dsh_ebb.domain.recall.terms import Terms
 from dsh_ebb.infra.index.texts import IndexedSession, IndexedText, TextStore, place_of
 
-_MOST_SCORED = 10_000
+_MOST_SCORED = 5000
 """So many chunks at most are scored for a query: those with its rarest words, and then the newest."""
 _MOST_SORTED = 2000
 _MOST_LOOSE_MATCHES = 300
@@ -85,24 +85,36 @@ class IndexedTexts:
         [(count, oldest, newest)] = self._store.select(statement, self._here(query), _MOST_SCORED)
         return int(count if count < _MOST_SCORED else count * newest // (newest - oldest + 1))
 
-    def _likeliest(self, phrases: list[str], holders: Counter[int], _: Sequence[float]) -> list[list[Chunk]]:
+    def _likeliest(
+        self, phrases: list[str], holders: Counter[int], weights: Sequence[float]
+    ) -> Iterator[list[Chunk]]:
+        rough = self._rough_scores(phrases, holders, weights)
+        for chunk_id in sorted(rough, key=lambda chunk_id: (rough[chunk_id], chunk_id), reverse=True):
+            for text_id, number in self._store.select(
+                "SELECT text, number FROM chunks WHERE id = ?", chunk_id
+            ):
+                if text := self._text(text_id):
+                    yield list(islice(chunks_of(text), number, number + 1))
+
+    def _rough_scores(
+        self, phrases: list[str], holders: Counter[int], weights: Sequence[float]
+    ) -> dict[int, float]:
+        """By chunk: the weights of the terms that it holds. Only those with one of the rarest are scored."""
         if not (rarest_first := sorted(+holders, key=holders.__getitem__)):
-            return []
+            return {}
         totals = accumulate(holders[term] for term in rarest_first)
-        rare = max(1, sum(total <= _MOST_SCORED for total in totals))
-        needed, every = (
-            _any_of(phrases[term] for term in some) for some in (rarest_first[:rare], rarest_first)
+        rare = rarest_first[: max(1, sum(total <= _MOST_SCORED for total in totals))]
+        needed, scores = _any_of(phrases[term] for term in rare), defaultdict[int, float](float)
+        [(oldest,)] = self._store.select(
+            f"SELECT min(rowid) FROM ({_MATCHING} LIMIT ?)", self._here(needed), _MOST_SCORED
         )
-        statement = (
-            "SELECT text, number FROM chunks JOIN (SELECT rowid AS chunk, bm25(words) AS score FROM words "
-            "WHERE words MATCH ? ORDER BY rowid DESC LIMIT ?) ON id = chunk ORDER BY score, id DESC"
-        )
-        query = needed if needed == every else f"{needed} AND {every}"
-        rows = self._store.select(statement, self._here(query), _MOST_SCORED)
-        found = ((text, number) for text_id, number in rows if (text := self._text(text_id)))
-        return [
-            list(islice(chunks_of(text), number, number + 1)) for text, number in islice(found, CANDIDATES)
-        ]
+        for term in rarest_first:
+            query = self._here(phrases[term] if term in rare else f"{needed} AND {phrases[term]}")
+            statement = "SELECT json_group_array(rowid) FROM words WHERE words MATCH ? AND rowid >= ?"
+            [(chunk_ids,)] = self._store.select(statement, query, oldest)
+            for chunk_id in json.loads(chunk_ids):
+                scores[chunk_id] += weights[term]
+        return scores
 
     def _text(self, text_id: int) -> IndexedText | None:
         """It is credited to the oldest session that holds it, which for a fork is the parent."""

@@ -25,6 +25,10 @@ VERSION = 5
 """Raise it when the tables change, or what the projections make of a log."""
 
 _FAULTS = (OSError, sqlite3.Error, PersistenceError)
+_PRAGMAS = [
+    "PRAGMA secure_delete = ON",  # What is deleted must not stay behind in a free page.
+    "PRAGMA synchronous = NORMAL",  # A cache can afford to lose its last commits to a power cut.
+]
 _TABLES = [
     "TABLE IF NOT EXISTS logs (log TEXT PRIMARY KEY, checksum BLOB, entries BLOB)",
     "TABLE IF NOT EXISTS sessions (log TEXT PRIMARY KEY, state TEXT)",
@@ -55,10 +59,9 @@ class Recorder(SQLiteTrackingRecorder):
 
     def create_table(self) -> None:
         """Without the library's migration step, which fails when two processes begin at once."""
-        # What is deleted must not stay behind in a free page.
-        for statement in ("PRAGMA secure_delete = ON", *self.create_table_statements):
-            with self.datastore.transaction(commit=True) as cursor:
-                cursor.execute(statement)
+        with self.datastore.get_connection(commit=True) as connection:
+            for statement in (*_PRAGMAS, *self.create_table_statements):
+                connection.cursor().execute(statement)
 
     def advance(self, cursor: SQLiteCursor, tracking: Tracking) -> bool:
         """Say whether the cursor moved. The library's `insert_tracking` would commit by itself."""
@@ -95,7 +98,7 @@ class IndexFile:
             self.path.touch(mode=0o600)  # SQLite gives its side files the same mode.
             for older in range(VERSION):
                 self._delete(f"index-v{older}-{self._name}.*")  # It may hold text of deleted sessions.
-        with closing(SQLiteDatastore(self.path.as_uri(), lock_timeout=patience_seconds)) as datastore:
+        with closing(SQLiteDatastore(str(self.path), lock_timeout=patience_seconds)) as datastore:
             recorder = Recorder(datastore)
             recorder.create_table()
             return action(recorder)

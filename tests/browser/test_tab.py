@@ -126,6 +126,30 @@ def test_a_corrected_summary_reaches_the_model_and_markup_stays_text(page, home,
     assert stored.verify().ok
 
 
+def test_the_search_reaches_other_sessions_only_if_the_setting_allows_it(page, home, model):
+    store(home.path, "s", bulky().rows)
+    store(home.path, "unlisted", Script().turn("The staging port is 8081.").rows)
+    with serve(home.path, model, sessions=["s"]) as address:
+        app = Tab(page, address, model)
+
+        def search():
+            app.list("What was removed")
+            app.tab.get_by_role("button", name="Other sessions too").click()
+            app.tab.get_by_role("searchbox").fill("staging port")
+
+        search()
+        expect(app.tab.get_by_role("alert")).to_contain_text("`recall` is `session`")
+        app.open_settings()
+        app.setting("recall").get_by_text("The whole workspace").click()
+        app.save()
+        app.open_chat()
+        app.show("Ebb")
+        search()
+        app.row("Another session").get_by_role("button").click()
+        expect(app.row("Another session").locator("pre[tabindex]")).to_have_text("The staging port is 8081.")
+        expect(app.tab.get_by_role("button", name="Restore")).to_have_count(0)
+
+
 def test_looking_needs_the_owner_but_no_agent_and_writes_nothing(page, new_page, home, model):
     log = store(home.path, "s", bulky().rows)
     logged = log.read_bytes()

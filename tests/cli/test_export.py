@@ -45,7 +45,9 @@ def test_it_holds_each_original_text_once_and_no_stand_in(path):
         if row.get("surfaceOp") == "append" or row["type"] == "system/message"
     ]
     expected = [
-        text.removesuffix("\n").replace("\u2028", "\\u2028") for row in said for text in texts_of(row)
+        text.replace("\r\n", "\n").removesuffix("\n").replace("\u2028", "\\u2028")
+        for row in said
+        for text in texts_of(row)
     ]
     assert fences_in(export_session(path)) == expected
 

@@ -19,7 +19,7 @@ def check(config, edits, **request):
 def test_every_default_is_valid_when_spelled_out():
     defaults = {name: schema["default"] for name, schema in setting_schemas().items()}
     assert Config.parse(nested(defaults)) == Config(Settings(), defaults, [], [])
-    assert len(setting_schemas()) == 29
+    assert len(setting_schemas()) == 30
 
 
 @pytest.mark.parametrize(

@@ -32,8 +32,8 @@ def search(session: OpenSession, asked: Asked) -> Rows:
     note = ""
     if found.incomplete:
         note = say(
-            "Some sessions are still being indexed. Search again later.",
-            "部分会话仍在建立索引，请稍后再搜索。",
+            "Some sessions are still being indexed, so more may follow.",
+            "部分会话仍在建立索引，稍后可能会有更多结果。",
         )
     elif not found.hits and asked.whole_workspace:
         note = say(
@@ -50,6 +50,7 @@ def search(session: OpenSession, asked: Asked) -> Rows:
         previous=max(0, asked.skip - DEFAULT_HITS) if asked.skip else None,
         next=asked.skip + DEFAULT_HITS if found.more else None,
         note=note,
+        is_incomplete=found.incomplete,
     )
 
 

@@ -65,6 +65,8 @@ class Rows(Frozen):
     """What to skip for the page before."""
     next: int | None
     note: str = ""
+    is_incomplete: bool = False
+    """Asking again later gives more."""
 
 
 class Draft(Frozen):

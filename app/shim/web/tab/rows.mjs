@@ -1,8 +1,11 @@
 // One page of a list (see `views/tab/rows.py`). A row opens into more rows, or into its text.
-import { h, ui, useState } from '../dsh.mjs'
+import { h, ui, useEffect, useState } from '../dsh.mjs'
+import { refreshLooks } from '../session.mjs'
 import { useLanguage } from '../words.mjs'
 import { Reading } from './reading.mjs'
 import { useSay, useTab, useTabLook } from './state.mjs'
+
+const INDEXING_POLL_MS = 2000
 
 /** @param {{ label: string, icon: unknown, offer: any, disabled: boolean, isOn?: boolean }} props */
 function RowButton({ label, icon, offer, disabled, isOn }) {
@@ -68,6 +71,10 @@ export function Rows({ look, asked, changesWith }) {
   const say = useSay()
   const [skip, setSkip] = useState(0)
   const { view, error } = useTabLook(look, { ...asked, skip }, changesWith)
+  useEffect(() => {
+    const again = view?.isIncomplete ? setTimeout(refreshLooks, INDEXING_POLL_MS) : undefined
+    return () => clearTimeout(again)
+  }, [view])
   // The old page stays until the new one comes, so that the pager keeps its place and the focus.
   const [page, setPage] = useState(view)
   if (view && view !== page) setPage(view)
