@@ -8,7 +8,6 @@ import gc
 import sys
 import warnings
 from typing import Annotated
-lazy from importlib.metadata import version
 
 import typer
 
@@ -19,6 +18,7 @@ from dsh_ebb.domain.base.errors import EbbError, EbbWarning
 from dsh_ebb.infra.terminal import prepare_stdout
 lazy from dsh_ebb.demo.story import run_demo
 lazy from dsh_ebb.engine.__main__ import main as serve
+lazy from dsh_ebb.infra.distribution import version
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -30,7 +30,7 @@ app = typer.Typer(
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        show(f"dsh-ebb {version('dsh-ebb')}")
+        show(f"dsh-ebb {version()}")
         raise typer.Exit
 
 

@@ -37,7 +37,7 @@ def run_command(session: OpenSession, command: Command) -> Reply:
             return _preview(session, Mode.DEEP, language)
         case ("shake", "cancel"):
             return _cancel(session, command)
-        case ("shake", "status"):
+        case ("shake", "status" | "retry"):  # By now the shim has done any retrying of the setup.
             return _status(session, language)
     return _overrule(session, command) or Reply(error=True, text=usage(command.name, command.input, language))
 

@@ -6,15 +6,17 @@ from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.settings import setting_schemas
 from dsh_ebb.engine.arguments import TOOLS, Tool
 from dsh_ebb.engine.protocol import LOUD_TEXTS, LOUD_TYPES, PROTOCOL_VERSION, QUIET_OPS
+from dsh_ebb.infra import distribution
 from dsh_ebb.infra.dsh.bundle import ENGINE_ARGUMENTS
 from dsh_ebb.infra.dsh.from_rows import READ_TYPES
+from dsh_ebb.infra.dsh.originals.profile import ORIGINALS
 from dsh_ebb.infra.dsh.rows import NOTICE_ID_PREFIX, RECORD_PREFIX, Usage
 from dsh_ebb.views.card import build_card
 from dsh_ebb.views.chat import WORDS as CHAT_WORDS
 from dsh_ebb.views.config_faults import allowed_values
 from dsh_ebb.views.language import Language
 from dsh_ebb.views.notices import PROMPT
-from dsh_ebb.views.shim import COMMANDS, PHRASES
+from dsh_ebb.views.shim import COMMANDS, PHRASES, STANDBY_COMMANDS
 from dsh_ebb.views.tab.words import WORDS as TAB_WORDS
 
 # DSH passes a schema on as it is, and providers refuse keywords beyond a small set.
@@ -51,7 +53,10 @@ def _setting(name: str, schema: Json) -> Json:
 
 def build_manifest() -> Json:
     return {
+        "version": distribution.version(),
         "protocol": PROTOCOL_VERSION,
+        "python": distribution.oldest_python(),
+        "originals": list(ORIGINALS),
         "engineArguments": list(ENGINE_ARGUMENTS),
         "eventTypes": [*READ_TYPES, RECORD_PREFIX],
         "loudTypes": list(LOUD_TYPES),
@@ -61,6 +66,7 @@ def build_manifest() -> Json:
         "statusIdPrefix": NOTICE_ID_PREFIX,
         "usageFields": list(Usage.__annotations__),
         "commands": COMMANDS,
+        "standbyCommands": STANDBY_COMMANDS,
         "tools": [
             {"name": name, "readOnly": tool.read_only, **_tool_schema(tool)} for name, tool in TOOLS.items()
         ],

@@ -62,6 +62,13 @@ class Hello(Frozen):
     id: int
 
 
+class Identify(Frozen):
+    """Asks which version this engine is, and where its command is."""
+
+    op: Literal["identify"]
+    id: int
+
+
 class CheckConfig(Frozen):
     """Asks what a config means once the card's edits are made, and whether it may be saved."""
 
@@ -190,18 +197,8 @@ AboutSession = (
     | RequestFailed
     | RequestAbandoned
 )
-Request = (
-    Open
-    | StartReading
-    | TakeOver
-    | Events
-    | Close
-    | Hello
-    | CheckConfig
-    | EstimateLean
-    | IndexWorkspace
-    | AboutSession
-)
+AboutNoSession = Hello | Identify | CheckConfig | EstimateLean | IndexWorkspace
+Request = Open | StartReading | TakeOver | Events | Close | AboutNoSession | AboutSession
 REQUEST: TypeAdapter[Request] = TypeAdapter(Annotated[Request, Field(discriminator="op")])
 
 

@@ -29,6 +29,7 @@ from dsh_ebb.services import steps
 from dsh_ebb.services.session import OpenSession
 from dsh_ebb.views.errors import bad_request, explain, refused_write, unreadable_request
 from dsh_ebb.views.language import Language
+lazy from dsh_ebb.infra import distribution
 
 _log = logging.getLogger(__name__)
 
@@ -70,20 +71,11 @@ class Engine:
             case protocol.Close():
                 self._close(request.session)
                 return None
-            case protocol.Hello():
-                return {"id": request.id, "protocol": protocol.PROTOCOL_VERSION}
-            case protocol.CheckConfig():
-                return {"id": request.id} | check_settings(request)
-            case protocol.EstimateLean():
-                reply = _or_its_failure(partial(estimate_lean, request), request.language)
-                return {"id": request.id} | reply.to_wire()
-            case protocol.IndexWorkspace():
-                return {"id": request.id} | _or_its_failure(
-                    partial(index_workspace, request), Language.EN
-                ).to_wire()
-            case _:
+            case protocol.SessionRequest():
                 answer = partial(_answer, self._session_of(request), request)
                 return answer if _is_recall(request) else answer()
+            case _:
+                return {"id": request.id} | _without_a_session(request)
 
     def refuse(self, error: EbbError) -> Json:
         """The answer to a line that is not a message."""
@@ -121,6 +113,23 @@ class Engine:
         if (spelling := repr(request.config)) != self._config[0]:
             self._config = spelling, Config.parse(request.config)
         return OpenSession(replay, self._config[1], request.facts, self._damage.get(request.session))
+
+
+def _without_a_session(request: protocol.AboutNoSession) -> Json:
+    match request:
+        case protocol.Hello():
+            return {"protocol": protocol.PROTOCOL_VERSION}
+        case protocol.Identify():
+            version, command = distribution.version(), distribution.command_path()
+            return {"protocol": protocol.PROTOCOL_VERSION, "version": version, "command": command}
+        case protocol.CheckConfig():
+            return check_settings(request)
+        case protocol.EstimateLean():
+            return _or_its_failure(partial(estimate_lean, request), request.language).to_wire()
+        case protocol.IndexWorkspace():
+            return _or_its_failure(partial(index_workspace, request), Language.EN).to_wire()
+        case _:
+            assert_never(request)
 
 
 def _answer(session: OpenSession, request: AboutSession) -> Json:

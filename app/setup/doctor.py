@@ -5,11 +5,19 @@ import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
+from functools import partial
 from pathlib import Path
 
 from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.domain.settings.config import Note
-from dsh_ebb.infra.dsh.bundle import ENGINE_RECORD, PACKAGE, engine_command, shim_files
+from dsh_ebb.infra.dsh.bundle import (
+    ENGINE_RECORD,
+    PACKAGE,
+    can_build_its_engine,
+    engine_command,
+    shim_files,
+    shim_in,
+)
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.dsh.originals.profile import active_originals, original_names
 from dsh_ebb.infra.dsh.probes import ProbeError, engine_protocol, host_abilities
@@ -41,6 +49,7 @@ class Found(Enum):
     NO_COMMANDS = auto()
     ENGINE_FITS = auto()
     NO_PLUGIN = auto()
+    NOT_BUILT = auto()
     ENGINE_DOWN = auto()
     OTHER_PROTOCOL = auto()
     STALE_FILES = auto()
@@ -66,7 +75,12 @@ def diagnose(home: Home, profile_name: str, dsh: str | None = None) -> dict[str,
         profile = Profile(home, profile_name)
     except (RefusedError, OSError) as error:
         return checks | {"profile": Check(Status.FAILED, Found.BAD_PROFILE, (error,))}
-    examinations = {"profile": _entry, "engine": _engine, "config": _config, "originals": _originals}
+    examinations: dict[str, Callable[[Profile], Check]] = {
+        "profile": _entry,
+        "engine": partial(_engine, home),
+        "config": _config,
+        "originals": _originals,
+    }
     return checks | {name: _check(examine, profile) for name, examine in examinations.items()}
 
 
@@ -110,16 +124,15 @@ def _entry(profile: Profile) -> Check:
     return Check(Status.OK, Found.LOADED, (profile.folder,))
 
 
-def _engine(profile: Profile) -> Check:
+def _engine(home: Home, profile: Profile) -> Check:
     idle_copy = profile.package_folder(PACKAGE) if profile.is_switched_off else None
-    shim = next((row.folder for row in profile.rows() if row.id == PACKAGE), idle_copy)
-    if shim is None:
+    package = next((row.folder for row in profile.rows() if row.id == PACKAGE), idle_copy)
+    if package is None:
         return Check(Status.WARNING, Found.NO_PLUGIN)
-    record = shim / ENGINE_RECORD
-    if record.exists():
-        command = engine_command(str(read_json(record).get("python")))
-    else:
-        command = [shutil.which(PACKAGE) or PACKAGE, "engine"]
+    shim = shim_in(package)
+    command = _engine_command(home, package)
+    if not command:
+        return Check(Status.WARNING, Found.NOT_BUILT)
     try:
         protocol = engine_protocol(command)
     except ProbeError as error:
@@ -135,6 +148,16 @@ def _engine(profile: Profile) -> Check:
     if stale:
         return Check(Status.WARNING, Found.STALE_FILES, (stale,))
     return Check(Status.OK, Found.ENGINE_FITS, (command[0], protocol))
+
+
+def _engine_command(home: Home, package: Path) -> list[str] | None:
+    """What the plugin starts, or None if it will first have to find or build an engine."""
+    record = shim_in(package) / ENGINE_RECORD
+    recorded = engine_command(str(read_json(record).get("python"))) if record.exists() else None
+    if not can_build_its_engine(package):
+        return recorded or [shutil.which(PACKAGE) or PACKAGE, "engine"]
+    found = read_json(home.last_engine_record).get("command") if home.last_engine_record.exists() else None
+    return next((command for command in (recorded, found) if command and shutil.which(command[0])), None)
 
 
 def _config(profile: Profile) -> Check:

@@ -8,12 +8,14 @@ from pathlib import Path
 
 from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.domain.settings.config import Config, Finding
+from dsh_ebb.infra import distribution
 from dsh_ebb.infra.dsh.bundle import (
     PACKAGE,
     bundle_files,
     engine_command,
     remove_folder,
     replace_folder,
+    shim_in,
     write_atomically,
 )
 from dsh_ebb.infra.dsh.home import Home
@@ -26,7 +28,7 @@ from dsh_ebb.infra.dsh.originals.profile import (
     rename_obsolete_settings,
 )
 from dsh_ebb.infra.dsh.probes import ProbeError, engine_protocol
-from dsh_ebb.infra.dsh.profile import MINIMAL_BUNDLE, Profile
+from dsh_ebb.infra.dsh.profile import MINIMAL_BUNDLE, Profile, read_json
 from dsh_ebb.infra.dsh.profile.editing import set_setting
 
 # pnpm rebuilds `node_modules` from the manifest, so the dependency points at a second copy that lasts.
@@ -70,7 +72,8 @@ class FileAccessError(RefusedError):
 @dataclass(frozen=True)
 class Installed:
     folder: Path
-    python: Path
+    python: Path | None
+    """None if the plugin was there from `dsh plugin add`, and was left as it is."""
     renamed: dict[str, str]
     disabled: list[tuple[str | None, Path]]
     """Each original, and the file that switches it off."""
@@ -102,17 +105,21 @@ def install(home: Home, profile_name: str, *, replace: bool = False, auto: str |
         carried, left_out = carry_over_settings(profile, originals)
         if mode is not None:
             set_setting(profile, "auto", mode)
-        python = lasting_python()
+        python = None if _has_this_version_from_dsh(profile) else lasting_python()
         _enable(profile)
         if added_commands := lacks_commands(profile):
             profile.patch_file.patches.append({"insert": [{"id": _COMMANDS_ROW, "name": COMMANDS_PACKAGE}]})
-        profile.dependencies[PACKAGE] = f"file:{SOURCE_FOLDER}"
+        if python:
+            profile.dependencies[PACKAGE] = f"file:{SOURCE_FOLDER}"
         if PACKAGE not in profile.bundles:
             profile.bundles.append(PACKAGE)
 
-        profile_files, shim = profile.render(), bundle_files(python)
-        for folder in _bundle_folders(profile):
-            replace_folder(folder, shim)
+        profile_files = profile.render()
+        if python:
+            # With the wheel, the plugin can build an engine of its own if that Python goes away.
+            files = bundle_files(python) | dict([distribution.wheel()])
+            for folder in _bundle_folders(profile):
+                replace_folder(folder, files)
         _write(profile_files)
     config = profile.config()
     return Installed(
@@ -163,6 +170,12 @@ def lasting_python() -> Path:
 def lacks_commands(profile: Profile) -> bool:
     has_row = any(row.name == COMMANDS_PACKAGE and row.enabled for row in profile.rows())
     return MINIMAL_BUNDLE in profile.bundles and not has_row
+
+
+def _has_this_version_from_dsh(profile: Profile) -> bool:
+    package = profile.package_folder(PACKAGE)
+    is_repository = PACKAGE in profile.dependencies and shim_in(package) != package
+    return is_repository and read_json(package / "package.json").get("version") == distribution.version()
 
 
 def _mode(typed: str) -> bool | str:

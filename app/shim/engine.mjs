@@ -15,6 +15,12 @@ export class Engine {
   /** @type {WeakMap<Session | Engine, Misses>} Missed deadlines, by session, or by the engine if it hung in starting. */
   #misses = new WeakMap()
   #closed = false
+  #runtime
+
+  /** @param {import('./runtime/index.mjs').Runtime} runtime */
+  constructor(runtime) {
+    this.#runtime = runtime
+  }
 
   /** Starts the engine in the background. */
   warmUp() {
@@ -29,6 +35,7 @@ export class Engine {
   /** @param {Request} request @param {Session} [session] @returns {Promise<Reply>} */
   async ask(request, session) {
     for (let crashes = 0; ; ) {
+      await this.#runtime.located
       try {
         const process = this.#processFor(session)
         return await (session ? process.sync(session, request) : process.ask(request))
@@ -64,6 +71,7 @@ export class Engine {
 
   close() {
     this.#closed = true
+    this.#runtime.close()
     for (const process of [this.#shared, ...this.#apart.values()]) process?.stop(new Error('the plugin was unloaded'))
   }
 
@@ -97,7 +105,8 @@ export class Engine {
   /** @param {Session} [owner] */
   #start(owner) {
     /** @type {EngineProcess} */
-    const process = new EngineProcess(owner, slow => this.#apart.set(slow, process))
+    const process = new EngineProcess(this.#runtime.launcher(), owner, slow => this.#apart.set(slow, process))
+    process.ready.catch(error => error instanceof DeadlineError || this.#runtime.doubt())
     if (owner) this.#apart.set(owner, process)
     return process
   }

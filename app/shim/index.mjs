@@ -1,9 +1,11 @@
 // The bundle's entry: the plugin, plus what the web app needs from the host.
 import z from '@deepseek-ai/schemastery'
 import { announceChanges } from './changes.mjs'
+import { explain } from './explain.mjs'
 import { languageIn } from './language.mjs'
 import { start } from './plugin.mjs'
 import { serve } from './routes.mjs'
+import { PreparingError } from './runtime/index.mjs'
 import { sessionRoutes } from './session-routes.mjs'
 
 export { inject, name } from './plugin.mjs'
@@ -16,7 +18,7 @@ export const Config = z.any().default({}).volatile()
 /** @param {import('./types.js').Context} ctx @param {{ get(): unknown }} config */
 export async function apply(ctx, config) {
   const plugin = await start(ctx, () => config.get())
-  const { engine, explain, notePageLanguage } = plugin
+  const { runtime, engine, clash, notePageLanguage } = plugin
 
   /** Tools belong to each session's preset, so with no session open none is known. @returns {string[]} */
   const toolNames = () =>
@@ -33,6 +35,15 @@ export async function apply(ctx, config) {
   /** @param {any} page */
   const language = async page => (notePageLanguage(languageIn(page.language)), {})
 
-  serve(ctx, { check, language, ...sessionRoutes(ctx, plugin, () => config.get()) })
+  /** Whether there is an engine, and where its command is. @param {any} page */
+  async function status({ retry, language }) {
+    if (retry) runtime.retry()
+    const originals = clash && explain(clash, languageIn(language))
+    return engine.ask({ op: 'identify' }).then(
+      ({ command }) => ({ phase: 'ready', command, originals }),
+      error => ({ phase: error instanceof PreparingError ? 'preparing' : 'failed', text: explain(error, languageIn(language)), originals }))
+  }
+
+  serve(ctx, { check, language, status, ...sessionRoutes(ctx, plugin, () => config.get()) })
   announceChanges(ctx)
 }

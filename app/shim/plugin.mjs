@@ -1,14 +1,19 @@
 // The plugin: it registers what the manifest lists, passes each request to the engine, and does as told.
+import { offerCommands } from './commands.mjs'
 import { Engine } from './engine.mjs'
 import { Errands } from './errand.mjs'
+import { explain, isClosing } from './explain.mjs'
 import { factsOf, meteredTokens } from './facts.mjs'
 import { joinAgentLoop } from './hooks.mjs'
 import { usersLanguage } from './language.mjs'
 import manifest from './manifest.json' with { type: 'json' }
+import { clashWithOriginals } from './originals.mjs'
 import { isQuiet, noteQuiet } from './quiet.mjs'
 import { watchOpenings } from './read-ahead.mjs'
 import { render, valueOf } from './results.mjs'
-import { causeOf, UnsavedError, Writer } from './writer.mjs'
+import { BuildError } from './runtime/building.mjs'
+import { Runtime } from './runtime/index.mjs'
+import { causeOf, Writer } from './writer.mjs'
 
 /** @import { Agent, Context, Link, Reply, Request } from './types.js' */
 /** @import { Language } from './language.mjs' */
@@ -31,13 +36,16 @@ export async function apply(ctx, config) {
  */
 export async function start(ctx, currentConfig, isSdkScripted) {
   const { appendPluginRecord } = await ctx.get('loader').import('@deepseek-ai/dsh-session')
-  const engine = new Engine()
-  const errands = new Errands(error => ctx.logger.warn(causeOf(error)))
+  const clash = clashWithOriginals(ctx)
+  /** @type {Runtime} */
+  const runtime = new Runtime(ctx.get('dshHomePath')(name), () =>
+    runtime.obstacle ? ctx.logger.warn(explain(runtime.obstacle, 'en')) : engine.warmUp())
+  const engine = new Engine(runtime)
+  const errands = new Errands(runtime, error => ctx.logger.warn(causeOf(error)))
   const writer = new Writer(ctx.sessions, appendPluginRecord)
 
   /** @type {Language | undefined} */
   let pageLanguage
-  let renewMenu = () => {}
   const language = () => usersLanguage(ctx, currentConfig(), pageLanguage)
 
   /** @param {Language} ofPage */
@@ -45,12 +53,6 @@ export async function start(ctx, currentConfig, isSdkScripted) {
     const before = language()
     pageLanguage = ofPage
     if (language() !== before) renewMenu()
-  }
-
-  /** @param {unknown} error @param {Language} tongue */
-  function explain(error, tongue) {
-    const phrase = manifest.phrases[error instanceof UnsavedError ? 'unsaved' : isClosing(error) ? 'closing' : 'engineDown']
-    return phrase[tongue].replace('{cause}', () => causeOf(error))
   }
 
   /** A request with all that the engine needs to decide on it. @param {Agent} agent @param {Request} request */
@@ -100,6 +102,7 @@ export async function start(ctx, currentConfig, isSdkScripted) {
    * @param {Agent} agent @param {Request & { language: Language }} request @param {AbortSignal} signal
    */
   async function act(agent, request, signal) {
+    if (clash) return { kind: 'error', text: explain(clash, request.language) }
     /** @param {boolean} idle */
     const run = async idle => {
       const reply = await exchange(agent, () => unlessAborted(ask(agent, { ...request, idle }), signal))
@@ -117,8 +120,12 @@ export async function start(ctx, currentConfig, isSdkScripted) {
   }
 
   /** @param {string} command @param {{ agent: Agent, rawInput: string, signal: AbortSignal }} call */
-  const runCommand = (command, { agent, rawInput, signal }) =>
-    act(agent, { op: 'command', name: command, input: rawInput, language: language() }, signal)
+  async function runCommand(command, { agent, rawInput, signal }) {
+    if (rawInput.trim().toLowerCase() === 'retry') runtime.retry()
+    const outcome = await act(agent, { op: 'command', name: command, input: rawInput, language: language() }, signal)
+    const mayRetry = !clash && runtime.obstacle instanceof BuildError
+    return mayRetry ? { ...outcome, text: `${outcome.text}\n${manifest.phrases.retryCommand[language()]}` } : outcome
+  }
 
   /** @param {string} tool @param {unknown} args @param {{ agent?: Agent, signal: AbortSignal }} call */
   async function runTool(tool, args, { agent, signal }) {
@@ -132,56 +139,38 @@ export async function start(ctx, currentConfig, isSdkScripted) {
     return valueOf(ctx, agent, reply, signal)
   }
 
-  for (const { readOnly, ...tool } of manifest.tools)
-    ctx.tools.register({
-      ...tool,
-      isConcurrencySafe: () => readOnly,
-      output: { schema: { type: 'string' }, render },
-      execute: (args, call) => runTool(tool.name, args, call),
+  function join() {
+    for (const { readOnly, ...tool } of manifest.tools)
+      ctx.tools.register({
+        ...tool,
+        isConcurrencySafe: () => readOnly,
+        output: { schema: { type: 'string' }, render },
+        execute: (args, call) => runTool(tool.name, args, call),
+      })
+    ctx.inject(['systemPrompt'], scope => {
+      /** @param {{ agent?: Agent }} request */
+      const text = ({ agent }) => (ctx.tools.get('shake_read', agent) ? manifest.prompt : '')
+      scope.get('systemPrompt').section({ name, order: 500, text })
     })
+    watchOpenings(ctx, (id, path) => engine.readAhead(id, path))
+    joinAgentLoop(ctx, { ask, consult, writer })
+  }
 
-  ctx.inject(['commands'], scope => {
-    const register = () =>
-      manifest.commands.map(({ name, description, hint }) =>
-        scope.get('commands').register({
-          name,
-          description: description[language()],
-          ...(hint && { input: { hint } }),
-          handler: (/** @type {any} */ call) => runCommand(name, call),
-        }))
-    let withdrawals = register()
-    renewMenu = () => {
-      for (const withdraw of withdrawals) withdraw()
-      withdrawals = register()
-    }
-    scope.on('settings/document-updated', row => void ((row === name || row === 'locale') && renewMenu()))
-  })
-
-  ctx.inject(['systemPrompt'], scope => {
-    /** @param {{ agent?: Agent }} request */
-    const text = ({ agent }) => (ctx.tools.get('shake_read', agent) ? manifest.prompt : '')
-    scope.get('systemPrompt').section({ name, order: 500, text })
-  })
-
-  watchOpenings(ctx, (id, path) => engine.readAhead(id, path))
-  joinAgentLoop(ctx, { ask, consult, writer })
+  const renewMenu = offerCommands(ctx, clash ? manifest.standbyCommands : manifest.commands, language, runCommand)
+  if (clash) ctx.logger.warn(explain(clash, 'en'))
+  else join()
   ctx.on('agent/disposed', ({ agent }) => {
     engine.forget(agent.session)
     writer.unsaved.delete(agent.session)
   })
-
   ctx.effect(() => async () => {
     engine.close()
-    errands.close()
     writer.isUnloaded = true
     for (const session of writer.unsaved) await writer.save(session).catch(error => ctx.logger.error(explain(error, 'en')))
   })
   engine.warmUp()
-  return { engine, errands, ask, act, explain, notePageLanguage }
+  return { runtime, engine, errands, clash, ask, act, notePageLanguage }
 }
-
-/** @param {unknown} error */
-const isClosing = error => error instanceof Error && error.name === 'AgentClosedError'
 
 /** @template T @param {Promise<T>} work @param {AbortSignal} signal @returns {Promise<T>} */
 function unlessAborted(work, signal) {

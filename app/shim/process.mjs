@@ -1,7 +1,7 @@
 // The Python engine as one child process: feeding it events and asking it.
 import { createInterface } from 'node:readline'
+import { lastWords, launch } from './launcher.mjs'
 import manifest from './manifest.json' with { type: 'json' }
-import { lastWords, spawnEngine } from './spawn.mjs'
 
 /** @import { Reply, Session } from './types.js' */
 /** @typedef {{ key: number, seq: number, idle: NodeJS.Timeout, placed?: Promise<void> }} Cursor */
@@ -47,7 +47,7 @@ export class EngineProcess {
   failure
   /** @type {Session | undefined} The one session that it serves, if it is not shared. */
   owner
-  #child = spawnEngine()
+  #child
   #lastId = 0
   #stderr = ''
   /** The id of the session whose log the engine is reading by itself. */
@@ -56,14 +56,16 @@ export class EngineProcess {
   #waiting = new Map()
   /** @type {Map<Session, Cursor>} */
   #cursors = new Map()
-  #clock = setInterval(() => this.#tick(), TICK_MS).unref()
+  #clock
   #onSlow
 
   /**
-   * @param {Session | undefined} owner
+   * @param {import('./launcher.mjs').Launcher} launcher @param {Session | undefined} owner
    * @param {(session: Session) => void} onSlow hears of a session that took a shared process over by being slow
    */
-  constructor(owner, onSlow) {
+  constructor(launcher, owner, onSlow) {
+    this.#child = launch(launcher)
+    this.#clock = setInterval(() => this.#tick(), TICK_MS).unref()
     this.owner = owner
     this.#onSlow = onSlow
     this.#child.on('error', error => this.stop(error))

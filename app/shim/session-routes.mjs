@@ -1,5 +1,5 @@
 // The routes through which the web app looks at a session and acts on it. Each answers `{ view }` or `{ error }`.
-import { runErrand } from './errand.mjs'
+import { explain } from './explain.mjs'
 import { sessionsFolder } from './facts.mjs'
 import { languageIn } from './language.mjs'
 import { causeOf } from './writer.mjs'
@@ -8,7 +8,7 @@ import { causeOf } from './writer.mjs'
 /** @typedef {Awaited<ReturnType<typeof import('./plugin.mjs').start>>} Plugin */
 
 /** @param {Context} ctx @param {Plugin} plugin @param {() => unknown} currentConfig */
-export function sessionRoutes(ctx, { engine, errands, ask, act, explain }, currentConfig) {
+export function sessionRoutes(ctx, { engine, errands, ask, act }, currentConfig) {
   /** @type {Session | undefined} The engine keeps one session that has no agent. */
   let stored
 
@@ -44,7 +44,7 @@ export function sessionRoutes(ctx, { engine, errands, ask, act, explain }, curre
   async function estimate({ session, language }, signal) {
     const path = await ctx.get('sessionPersistence').resolveCurrentLog(session).catch(() => undefined)
     if (!path) return { view: { text: '' } }
-    return runErrand({ op: 'estimate', path, config: currentConfig(), language }, signal)
+    return errands.run({ op: 'estimate', path, config: currentConfig(), language }, signal)
       .then(asJson, error => ({ error: explain(error, languageIn(language)) }))
   }
 

@@ -79,6 +79,8 @@ export interface Request {
 export interface Reply {
   seq: number
   protocol?: number
+  version?: string
+  command?: string | null
   verdict?: object
   view?: object
   errand?: Request

@@ -83,6 +83,7 @@ _WORDS = {
         "Saving rewrites dsh-ebb's row in cordis.patch.yml, and DSH drops any comments in that row.",
         "保存会重写 cordis.patch.yml 中 dsh-ebb 的配置，DSH 会丢弃其中的注释。",
     ),
+    "command": ("The dsh-ebb command for the terminal is at ", "终端命令 dsh-ebb 位于 "),
     "uninstall": (
         "If Uninstall says that pnpm is missing, run `dsh-ebb uninstall` in a terminal.",
         "如果卸载时提示找不到 pnpm，请在终端运行 `dsh-ebb uninstall`。",

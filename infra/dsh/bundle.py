@@ -29,6 +29,15 @@ def bundle_files(python: Path) -> dict[str, bytes]:
     return shim_files() | {ENGINE_RECORD: json.dumps({"python": str(python)}).encode()}
 
 
+def shim_in(package: Path) -> Path:
+    """The repository is a bundle too, with the shim inside it."""
+    return inner if (inner := package / "app" / "shim").is_dir() else package
+
+
+def can_build_its_engine(package: Path) -> bool:
+    return shim_in(package) != package or any(package.glob("*.whl"))
+
+
 def write_files(folder: Path, contents: dict[str, bytes]) -> None:
     for name, content in contents.items():
         write_atomically(folder / name, content)

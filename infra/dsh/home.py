@@ -74,6 +74,11 @@ class Home:
     def diagnostics_path(self) -> Path:
         return self.path / "logs" / "dsh-ebb.log"
 
+    @property
+    def last_engine_record(self) -> Path:
+        """The shim notes here which engine it last found or built."""
+        return self.path / "dsh-ebb" / "last-engine.json"
+
     def profile_folder(self, name: str) -> Path:
         if name in ("", ".", "..", "node_modules") or "/" in name or "\\" in name:
             raise BadProfileNameError(name)

@@ -4,7 +4,8 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
-from itertools import accumulate, islice
+from itertools import accumulate, batched, islice
+from operator import attrgetter
 
 from dsh_ebb.domain.base.text import encode
 from dsh_ebb.domain.recall.filters import Filters
@@ -15,6 +16,7 @@ from dsh_ebb.infra.index.texts import IndexedSession, IndexedText, TextStore, pl
 
 _MOST_SCORED = 5000
 """So many chunks at most are scored for a query: those with its rarest words, and then the newest."""
+_TEXTS_PER_READ = 100
 _MOST_SORTED = 2000
 _MOST_LOOSE_MATCHES = 300
 _IN_PLACES = "place IN (SELECT value FROM json_each(?))"
@@ -38,10 +40,12 @@ class IndexedTexts:
 
     def texts(self, holding: str = "") -> Iterator[IndexedText]:
         seen: set[int] = set()
-        for text_id in self._ids_that_may_hold(holding) if self.count else ():
-            if text_id not in seen and (text := self._text(text_id)):
-                yield text
-            seen.add(text_id)
+        for batch in batched(
+            self._ids_that_may_hold(holding) if self.count else (), _TEXTS_PER_READ, strict=False
+        ):
+            unseen = [text_id for text_id in dict.fromkeys(batch) if text_id not in seen]
+            seen.update(unseen)
+            yield from self._texts(unseen)
 
     def survey(self, terms: Terms) -> Survey:
         if not self.count:
@@ -93,8 +97,9 @@ class IndexedTexts:
             for text_id, number in self._store.select(
                 "SELECT text, number FROM chunks WHERE id = ?", chunk_id
             ):
-                if text := self._text(text_id):
-                    yield list(islice(chunks_of(text), number, number + 1))
+                yield from (
+                    list(islice(chunks_of(text), number, number + 1)) for text in self._texts([text_id])
+                )
 
     def _rough_scores(
         self, phrases: list[str], holders: Counter[int], weights: Sequence[float]
@@ -116,18 +121,18 @@ class IndexedTexts:
                 scores[chunk_id] += weights[term]
         return scores
 
-    def _text(self, text_id: int) -> IndexedText | None:
-        """It is credited to the oldest session that holds it, which for a fork is the parent."""
+    def _texts(self, text_ids: list[int]) -> Iterator[IndexedText]:
+        """Each is credited to the oldest session that holds it, which for a fork is the parent."""
         statement = (
-            "SELECT ref, facts, data, time, (SELECT json_group_array(log) FROM holdings WHERE text = id) "
-            "FROM texts WHERE id = ?"
+            "SELECT ref, facts, data, time, "
+            "(SELECT group_concat(log, char(10)) FROM holdings WHERE text = texts.id) "
+            "FROM json_each(?) AS wanted CROSS JOIN texts ON texts.id = wanted.value"
         )
-        for ref, facts, data, time, keys in self._store.select(statement, text_id):
-            if holders := [self._sessions[key] for key in json.loads(keys) if key in self._sessions]:
-                oldest = min(holders, key=lambda session: session.created_at)
-                text = self._store.decode(ref, facts, data, Elsewhere(oldest.id, time))
-                return text if self._passes(text) else None
-        return None
+        for ref, facts, data, time, keys in self._store.select(statement, json.dumps(text_ids)):
+            if holders := [self._sessions[key] for key in keys.split("\n") if key in self._sessions]:
+                oldest = min(holders, key=attrgetter("created_at"))
+                if self._passes(text := self._store.decode(ref, facts, data, Elsewhere(oldest.id, time))):
+                    yield text
 
     def _here(self, query: str) -> str:
         return f"{self._in_places} AND ({query})" if self._in_places else query

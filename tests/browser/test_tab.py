@@ -1,4 +1,3 @@
-import json
 import re
 
 from playwright.sync_api import expect
@@ -6,7 +5,7 @@ from playwright.sync_api import expect
 from dsh_ebb import open_session
 from dsh_ebb.infra.dsh.profile import Profile
 from tests.browser.web_app import CHINESE, HOSTILE, WebApp, serve, store
-from tests.support.lab import calling, interpreter
+from tests.support.lab import calling
 from tests.support.script import Script, Use
 from tests.support.stories import OUTPUTS, THOUGHT, bulky
 from tests.support.tiers import key
@@ -173,19 +172,6 @@ def test_looking_needs_the_owner_but_no_agent_and_writes_nothing(page, new_page,
             body = {"session": "s", "name": "now", "input": "deep"}
             assert stranger.post(f"{origin}/api/dsh-ebb/{route}", data=body).status == 401
     assert log.read_bytes() == logged
-
-
-def test_a_dead_engine_gives_a_remedy_and_the_tab_recovers(page, home, model, tmp_path):
-    store(home.path, "s", bulky().rows)
-    python = interpreter(tmp_path / "python", "echo out of order >&2; exit 1")
-    for record in home.profile_folder("web").rglob("engine.json"):
-        record.write_text(json.dumps({"python": str(python)}))
-    with serve(home.path, model, sessions=["s"]) as address:
-        app = Tab(page, address, model)
-        expect(app.tab.get_by_role("alert")).to_contain_text(re.compile("out of order.*dsh-ebb doctor", re.S))
-        interpreter(python)
-        app.tab.get_by_role("button", name="Try again").click()
-        expect(app.tab.get_by_role("meter")).to_be_visible()
 
 
 def test_the_tab_works_in_chinese_in_the_dark_on_a_phone_by_keyboard(new_page, home, model):

@@ -36,7 +36,7 @@ def store(home, session, rows):
 
 
 @contextmanager
-def serve(home, model, *, sessions=(), patches=()):
+def serve(home, model, *, sessions=(), patches=(), env=None):
     """Yield the address that signs a browser in. `sessions` are the stored ones to list."""
     workspace = home / "workspace"
     workspace.mkdir(exist_ok=True)
@@ -60,7 +60,11 @@ def serve(home, model, *, sessions=(), patches=()):
     }
     command = [bundled_runtime_path(), "--profile", "web", "--patch", patch, "--no-open", "--port", "0"]
     with subprocess.Popen(
-        command, cwd=workspace, env=os.environ | environment, stdout=subprocess.PIPE, encoding="utf-8"
+        command,
+        cwd=workspace,
+        env=os.environ | environment | (env or {}),
+        stdout=subprocess.PIPE,
+        encoding="utf-8",
     ) as host:
         try:
             yield next(found[0] for line in host.stdout if (found := ADDRESS.search(line)))

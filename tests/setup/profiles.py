@@ -20,10 +20,14 @@ def write(path, content):
     return path
 
 
-def make_profile(home, patch="[]\n", *, name="web", bundles=WEB_BUNDLES):
+def make_profile(home, patch="[]\n", *, name="web", bundles=WEB_BUNDLES, dependencies=None):
     """Return the profile's patch file."""
     folder = home.profile_folder(name)
-    manifest = {"name": f"dsh-profile-{name}", "dependencies": {}, "dsh": {"profile": {"bundles": bundles}}}
+    manifest = {
+        "name": f"dsh-profile-{name}",
+        "dependencies": dependencies or {},
+        "dsh": {"profile": {"bundles": bundles}},
+    }
     write(folder / "package.json", json.dumps(manifest, indent=2) + "\n")
     return write(folder / "cordis.patch.yml", patch)
 

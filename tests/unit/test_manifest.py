@@ -1,5 +1,6 @@
 import json
 from importlib.resources import files
+from pathlib import Path
 
 from dsh_ebb.engine.manifest import build_manifest
 
@@ -18,3 +19,12 @@ def test_tool_schemas_use_only_keywords_that_providers_accept():
         assert set(schema) <= HOST_KEYWORDS
         assert isinstance(schema.get("required", []), list)
         schemas += schema.get("properties", {}).values()
+
+
+def test_the_repository_and_the_shim_are_one_bundle():
+    root = Path(__file__).parents[2]
+    outer, inner = ((root / name).read_text() for name in ("package.json", "app/shim/package.json"))
+    outer, inner = json.loads(outer.replace("./app/shim/", "./")), json.loads(inner)
+    assert outer | {"files": None} == inner | {"files": None}
+    assert outer["version"] == build_manifest()["version"]
+    assert "scripts" not in outer

@@ -5,7 +5,6 @@ from dsh_ebb.views.language import in_both
 WORDS = in_both(
     {
         "loading": ("Loading…", "正在加载…"),
-        "retry": ("Try again", "重试"),
         "now": ("Now", "当前"),
         "used": ("{used} tokens", "{used} token"),
         "usedOfBudget": ("{used} of {budget} tokens ({percent}%)", "{used} / {budget} token（{percent}%）"),

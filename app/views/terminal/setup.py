@@ -38,6 +38,7 @@ _CHECKS = {
     Found.NO_COMMANDS: ("The profile has no commands service, so no /shake.", _REINSTALL),
     Found.ENGINE_FITS: ("The engine starts with {} and speaks protocol {}.", ""),
     Found.NO_PLUGIN: ("There is no plugin to check the engine against.", _REINSTALL),
+    Found.NOT_BUILT: ("The plugin has no working engine yet.", "Start DSH, and it sets one up."),
     Found.ENGINE_DOWN: ("The engine does not start with {}: {}.", _REINSTALL),
     Found.OTHER_PROTOCOL: ("The engine speaks protocol {}, and the plugin {}.", _REINSTALL),
     Found.STALE_FILES: ("The plugin's files differ from this version's: {}.", _REINSTALL),
@@ -84,7 +85,10 @@ def _worded(fact: object) -> str:
 
 
 def installed_lines(done: Installed) -> Iterator[str]:
-    yield f"Installed dsh-ebb in {done.folder}, with its engine on {done.python}."
+    if done.python:
+        yield f"Installed dsh-ebb in {done.folder}, with its engine on {done.python}."
+    else:
+        yield f"{done.folder} already has this version of dsh-ebb, from `dsh plugin add`."
     yield from (f"Replaced {old} with {new}." for old, new in done.renamed.items())
     yield from (f"Disabled {name} in {file}." for name, file in done.disabled)
     if done.carried:

@@ -1,6 +1,7 @@
 // The settings card on DSH's Plugins page, drawn from the manifest.
 import { addStyles, fill, h, listen, NAME, ui, useEffect, useState, useStore } from '../dsh.mjs'
 import { manifest } from '../server.mjs'
+import { EngineNotices, useEngineStatus } from '../status.mjs'
 import { useLanguage, useWords } from '../words.mjs'
 import { Draft } from './draft.mjs'
 import { SettingRow, StrayRow } from './rows.mjs'
@@ -8,8 +9,8 @@ import { check, NO_VERDICT, refusalIn } from './saving.mjs'
 
 const { basics, sections, words } = manifest.card
 
-/** The engine's reading of the settings with these edits. @param {unknown} saved @param {import('./saving.mjs').Edits} edits */
-function useVerdict(saved, edits) {
+/** The engine's reading of the settings with these edits. @param {unknown} saved @param {import('./saving.mjs').Edits} edits @param {string} phase the engine's */
+function useVerdict(saved, edits, phase) {
   const language = useLanguage()
   const [verdict, setVerdict] = useState(NO_VERDICT)
   useEffect(() => {
@@ -17,7 +18,7 @@ function useVerdict(saved, edits) {
     // Without an answer, the values that were last read stay on screen.
     check(edits, language).then(answer => isLatest && setVerdict(last => (answer.error ? { ...last, error: answer.error } : answer)))
     return () => void (isLatest = false)
-  }, [saved, edits, language])
+  }, [saved, edits, language, phase])
   return verdict
 }
 
@@ -41,17 +42,19 @@ function SettingsCard({ draft }) {
   const say = useWords(words)
   const saved = useStore(draft.form)
   const { edits, isSaving, failure } = useStore(draft)
-  const verdict = useVerdict(saved, edits)
+  const status = useEngineStatus()
+  const verdict = useVerdict(saved, edits, status.phase)
   useEffect(() => (draft.update({ isOnScreen: true }), () => draft.update({ isOnScreen: false })), [])
 
   const card = { values: { ...verdict.values, ...edits }, verdict, edit: draft.edit.bind(draft) }
   const strays = Object.keys(verdict.faults).filter(name => !manifest.settings.some(setting => setting.name === name))
-  const refusal = refusalIn(verdict) || failure
+  const refusal = status.text ? '' : refusalIn(verdict) || failure
   const save = () => draft.save(language)
   /** @param {React.KeyboardEvent} event */
   const saveOnEnter = ({ key, target, nativeEvent }) =>
     key === 'Enter' && target instanceof HTMLInputElement && !nativeEvent.isComposing && save()
   return h('div', { className: 'dsh-ebb-card', onKeyDown: saveOnEnter },
+    h(EngineNotices, { status }),
     h(ui.SettingsForm, {
       labels: { save: say('save'), saving: say('saving'), readOnly: say('readOnly'), unavailable: say('unavailable'), saveFailed: refusal },
       state: {
@@ -59,7 +62,7 @@ function SettingsCard({ draft }) {
         writable: saved.writable,
         dirty: draft.isDirty,
         saving: isSaving,
-        invalid: Object.keys(verdict.faults).length > 0,
+        invalid: Object.keys(verdict.faults).length > 0 || status.phase !== 'ready',
         failed: refusal !== '',
       },
       onSave: save,
@@ -68,7 +71,10 @@ function SettingsCard({ draft }) {
     strays.map(name => h(StrayRow, { key: name, card, name })),
     basics.map(plain => h(SettingRow, { key: plain.name, card, name: plain.name, plain })),
     h(Advanced, { card }),
-    h('footer', { className: 'dsh-ebb-hint' }, h('p', null, say('dropsComments')), h('p', null, say('uninstall')))))
+    h('footer', { className: 'dsh-ebb-hint' },
+      status.command && h('p', null, say('command'), h('code', null, status.command)),
+      h('p', null, say('dropsComments')),
+      h('p', null, say('uninstall')))))
 }
 
 /** @param {{ draft: Draft }} props */

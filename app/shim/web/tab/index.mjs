@@ -1,6 +1,7 @@
 // The Ebb tab: what fills the context, what has left it, and what the user can do about both.
 import { addStyles, fill, h, NAME, ui, useEffect, useRef, useState } from '../dsh.mjs'
-import { refreshLooks, useLook } from '../session.mjs'
+import { useLook } from '../session.mjs'
+import { EngineNotices, Notice, useEngineStatus } from '../status.mjs'
 import { Chart } from './chart.mjs'
 import { Lean } from './lean.mjs'
 import { Lists } from './lists.mjs'
@@ -8,9 +9,6 @@ import { Meter } from './meter.mjs'
 import { Offers } from './offers.mjs'
 import { TAB_LABEL, takeFocus } from './open.mjs'
 import { TabContext, useSay, useTabState } from './state.mjs'
-
-/** @param {{ role: string, text: string, children?: React.ReactNode }} props */
-const Notice = ({ role, text, children }) => h('div', { className: 'dsh-ebb-notice', role }, h('p', null, text), children)
 
 /** What is about to happen, and what went wrong. It stays in sight, wherever the user acted. @param {{ tab: import('./state.mjs').Tab, now: any }} props */
 function Notices({ tab, now }) {
@@ -27,6 +25,7 @@ function Notices({ tab, now }) {
 function EbbTab(props) {
   const say = useSay()
   const { view: now, error } = useLook(props, 'now')
+  const status = useEngineStatus(Boolean(error))
   const tab = useTabState(props, now)
   const [focus, setFocus] = useState(takeFocus)
   const page = useRef(/** @type {HTMLElement | null} */ (null))
@@ -41,12 +40,11 @@ function EbbTab(props) {
     h(Lean, { key: 'lean', lean: now.lean, form: props.form }),
     h(Lists, { key: 'lists', focus, onClearFocus: () => setFocus({}) }),
   ]
-  const retry = h(ui.Button, { size: 'sm', variant: 'outline', onClick: refreshLooks }, say('retry'))
   return h(TabContext.Provider, { value: tab },
     h('div', { className: 'dsh-ebb-tab', ref: page },
       h(Notices, { tab, now }),
-      error ? h(Notice, { role: 'alert', text: error }, retry)
-        : now ? body() : h('p', { className: 'dsh-ebb-quiet' }, say('loading'))))
+      h(EngineNotices, { status, error }),
+      now ? body() : !error && h('p', { className: 'dsh-ebb-quiet' }, say('loading'))))
 }
 
 /** @param {any} ctx */
