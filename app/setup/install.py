@@ -25,7 +25,6 @@ from dsh_ebb.infra.dsh.originals.profile import (
     disable,
     original_name,
     original_names,
-    rename_obsolete_settings,
 )
 from dsh_ebb.infra.dsh.probes import ProbeError, engine_protocol
 from dsh_ebb.infra.dsh.profile import MINIMAL_BUNDLE, Profile, read_json
@@ -74,7 +73,6 @@ class Installed:
     folder: Path
     python: Path | None
     """None if the plugin was there from `dsh plugin add`, and was left as it is."""
-    renamed: dict[str, str]
     disabled: list[tuple[str | None, Path]]
     """Each original, and the file that switches it off."""
     carried: list[str]
@@ -100,7 +98,6 @@ def install(home: Home, profile_name: str, *, replace: bool = False, auto: str |
         originals = active_originals(profile)
         if originals and not replace:
             raise OriginalsEnabledError(profile.name, original_names(originals))
-        renamed = rename_obsolete_settings(profile)
         disabled = [(original_name(row), disable(profile, row)) for row in originals]
         carried, left_out = carry_over_settings(profile, originals)
         if mode is not None:
@@ -125,7 +122,6 @@ def install(home: Home, profile_name: str, *, replace: bool = False, auto: str |
     return Installed(
         profile.folder,
         python,
-        renamed,
         disabled,
         carried,
         left_out,

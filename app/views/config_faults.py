@@ -9,7 +9,6 @@ from dsh_ebb.domain.base.text import one_line
 from dsh_ebb.domain.settings import MAX_SAFE_INTEGER, Unit, setting_schemas
 from dsh_ebb.domain.settings.config import Fault, Finding, Note
 from dsh_ebb.domain.settings.keys import ROOT
-from dsh_ebb.infra.dsh.originals.settings import current_name
 from dsh_ebb.views.language import Language
 
 _LONGEST_NAME = 80
@@ -28,7 +27,7 @@ def finding_line(finding: Finding, language: Language = Language.EN) -> str:
 
 def setting_meant(unknown_key: str) -> str | None:
     guesses = get_close_matches(unknown_key[:_LONGEST_NAME], setting_schemas(), n=1)
-    return current_name(unknown_key) or next(iter(guesses), None)
+    return next(iter(guesses), None)
 
 
 def allowed_values(schema: Json, language: Language) -> str:
@@ -60,8 +59,6 @@ def _fault(kind: Fault, finding: Finding, language: Language) -> str:
     say, name = language.pick, finding.entry.name
     match kind:
         case Fault.UNKNOWN_KEY:
-            if renamed := current_name(name):
-                return say(f"is now called {renamed}", f"已改名为 {renamed}")
             guess = setting_meant(name)
             hint = say(f"; did you mean {guess}?", f"，是否想写 {guess}？") if guess else ""
             return say("no such setting", "没有这个设置") + hint

@@ -12,6 +12,8 @@ ROOT = "config"
 """The name under which a fault of the whole config is reported."""
 
 _YAML_MERGE = "<<"
+# A config that was written for 0.1.0 may hold these, and `dsh plugin add` and `sdk_patch` cannot rewrite it.
+_FORMER_NAMES = {"notifySubagents": "notice.notifySubagents", "notice.forgivePct": "notice.growthResetPct"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +44,7 @@ def entries_of(config: object, path: tuple[str, ...] = ()) -> Iterator[Entry]:
             for entry in entries_of(value, (*path, str(key))):
                 yield replace(entry, is_fallback=True) if key == _YAML_MERGE else entry
     elif not (is_group(name) and config is None):
-        yield Entry(name, path, config)
+        yield Entry(_FORMER_NAMES.get(name, name), path, config, is_fallback=name in _FORMER_NAMES)
 
 
 def is_group(name: str) -> bool:
@@ -61,7 +63,7 @@ def nested(values: Json) -> Json:
 @cache
 def _names_by_spelling() -> dict[str, str]:
     groups = [name.partition(".")[0] for name in setting_schemas()]
-    return {spelling(name): name for name in (*groups, *setting_schemas())}
+    return {spelling(name): name for name in (*groups, *setting_schemas(), *_FORMER_NAMES)}
 
 
 def spelling(name: str) -> str:

@@ -93,14 +93,13 @@ def test_the_card_has_every_setting_and_saves_only_a_valid_config(page, home, mo
     assert saved.protected_tools == ["skill", "read"]
 
 
-def test_a_misspelt_or_older_key_is_renamed_with_its_value(page, home, model):
+def test_a_misspelt_key_is_renamed_with_its_value_and_a_former_name_holds(page, home, model):
     configure(home, "{keepTurn: 3, notifySubagents: false}")
     with serve(home.path, model) as address:
         app = WebApp(page, address)
         app.open_settings()
         expect(app.setting("keepTurn")).to_contain_text("keepTurn: 3")
         page.get_by_role("button", name="Rename to keepTurns").click()
-        page.get_by_role("button", name="Rename to notice.notifySubagents").click()
         expect(page.get_by_text("DSH drops any comments")).to_be_visible()
         app.save()
     saved = saved_settings(home)

@@ -116,24 +116,6 @@ def test_what_is_carried_over_leaves_the_plugin_able_to_write(home, theirs, ours
     assert (config.values, config.faults) == (values, [])
 
 
-@pytest.mark.parametrize("replace", [False, True])
-@pytest.mark.parametrize(
-    ("ours", "values"),
-    [
-        ("{notify_subagents: no}", {"notice.notifySubagents": False}),
-        ("{notice: {forgivePct: 5}}", {"notice.growthResetPct": 5}),
-        ("{notice.forgivePct: 5, notice: }", {"notice.growthResetPct": 5}),
-        ("{notice: {forgivePct: 5, growthResetPct: 7}}", {"notice.growthResetPct": 7}),
-        ("{notice: {forgivePct: 5, growthResetPct: }}", {"notice.growthResetPct": 5}),
-    ],
-)
-def test_an_obsolete_name_in_our_own_row_is_converted(home, ours, values, replace):
-    make_profile(home, f"- {{id: dsh-ebb, config: {ours}}}")
-    assert list(install(home, "web", replace=replace).renamed.values()) == list(values)
-    config = Profile(home, "web").config()
-    assert (config.values, config.faults) == (values, [])
-
-
 def test_a_fault_in_our_own_settings_is_named(home):
     make_profile(home, "- {id: dsh-ebb, config: {keepTurns: 0}}")
     assert "keepTurns: must be a number from 1 to 50" in installed_lines(install(home, "web"))

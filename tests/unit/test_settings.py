@@ -143,10 +143,25 @@ def test_faults_read_in_chinese():
     assert faults({"keepTurns": 0}, Language.ZH) == ["keepTurns: 必须是 1 到 50 之间的数字"]
 
 
-def test_an_obsolete_name_is_a_fault_that_gives_the_new_one():
-    assert faults({"notifySubagents": False, "notice": {"forgivePct": 10}}) == [
-        "notifySubagents: is now called notice.notifySubagents",
-        "notice.forgivePct: is now called notice.growthResetPct",
+@pytest.mark.parametrize(
+    ("written", "values"),
+    [
+        ({"notifySubagents": False}, {"notice.notifySubagents": False}),
+        ({"notify_subagents": "no"}, {"notice.notifySubagents": False}),
+        ({"notice": {"forgivePct": 5}}, {"notice.growthResetPct": 5}),
+        ({"notice": {"forgivePct": 5, "growthResetPct": 7}}, {"notice.growthResetPct": 7}),
+        ({"notice": {"forgivePct": 5, "growthResetPct": None}}, {"notice.growthResetPct": 5}),
+    ],
+)
+def test_a_former_name_holds_unless_the_current_one_is_set(written, values):
+    config = Config.parse(written)
+    assert (config.values, config.faults) == (values, [])
+
+
+def test_an_edit_replaces_a_former_name():
+    assert check({"notifySubagents": False}, {"notice.notifySubagents": True})["changes"] == [
+        {"op": "unset", "path": ["notifySubagents"]},
+        {"op": "set", "path": ["notice", "notifySubagents"], "value": True},
     ]
 
 

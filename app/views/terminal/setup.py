@@ -89,7 +89,6 @@ def installed_lines(done: Installed) -> Iterator[str]:
         yield f"Installed dsh-ebb in {done.folder}, with its engine on {done.python}."
     else:
         yield f"{done.folder} already has this version of dsh-ebb, from `dsh plugin add`."
-    yield from (f"Replaced {old} with {new}." for old, new in done.renamed.items())
     yield from (f"Disabled {name} in {file}." for name, file in done.disabled)
     if done.carried:
         yield f"Carried over {', '.join(done.carried)}."

@@ -1,15 +1,13 @@
 """dsh-shake and dsh-ebbing-context in a profile: finding them, disabling them, keeping their settings."""
 
 from copy import deepcopy
-from dataclasses import replace
 from functools import reduce
 from operator import getitem
 from pathlib import Path
 
 from dsh_ebb.domain.base.frozen import Json
 from dsh_ebb.domain.settings.config import Config, Finding, Note
-from dsh_ebb.domain.settings.keys import Entry, entries_of
-from dsh_ebb.infra.dsh.originals.settings import current_name
+from dsh_ebb.domain.settings.keys import entries_of
 from dsh_ebb.infra.dsh.profile import Profile, Row
 from dsh_ebb.infra.dsh.profile.editing import editable_config, put
 from dsh_ebb.infra.dsh.profile.yaml import plain
@@ -53,7 +51,7 @@ def carry_over_settings(profile: Profile, originals: list[Row]) -> tuple[list[st
     offered: Json = {}
     left_out: list[Finding] = []
     for row in originals:
-        config = Config.of(map(_under_current_name, entries_of(plain(row.config))))
+        config = Config.parse(plain(row.config))
         offered |= config.values
         left_out += config.faults
         for note in config.notes:
@@ -66,22 +64,3 @@ def carry_over_settings(profile: Profile, originals: list[Row]) -> tuple[list[st
     for name, value in carried.items():
         put(editable_config(profile), name, value)
     return list(carried), left_out
-
-
-def rename_obsolete_settings(profile: Profile) -> dict[str, str]:
-    """Give the settings in dsh-ebb's own row their current names. Return the new name for each old one."""
-    config, renamed = profile.own_config(), {}
-    entries = list(entries_of(plain(config)))
-    already_set = {entry.name for entry in entries if entry.typed is not None}
-    for entry in entries:
-        if name := current_name(entry.name):
-            value = reduce(getitem, entry.path[:-1], config).pop(entry.path[-1])
-            if name not in already_set:
-                put(config, name, value)
-            renamed[entry.name] = name
-    return renamed
-
-
-def _under_current_name(entry: Entry) -> Entry:
-    name = current_name(entry.name)
-    return replace(entry, name=name, is_fallback=True) if name else entry
