@@ -181,5 +181,16 @@ def test_refusals_exit_1_and_bad_usage_exits_2(tmp_path):
 
 def test_the_demo_tells_the_whole_story():
     story = run("demo").stdout.decode()
-    for beat in ("kill -9", "% smaller", "identical to the original", "port 54329", "compress   completed"):
-        assert beat in story
+    beats = [
+        "in the place of DSH's lossy compaction",
+        "port 54329",
+        "identical to the original",
+        "kill -9",
+        "Outputs in full: T13, T16.",
+        "T12, T13, T14, T15, T16.",
+        "the Lisbon team",
+        "compress   by model",
+    ]
+    places = [story.index(beat) for beat in beats]
+    assert places == sorted(places)
+    assert "by host" not in story
