@@ -70,7 +70,12 @@ def merely_parse(home: Path) -> None:
 
 
 def run_command(*arguments: str | Path) -> None:
-    subprocess.run([sys.executable, "-m", "dsh_ebb.cli", *arguments], check=True, stdout=subprocess.DEVNULL)
+    subprocess.run(
+        [sys.executable, "-m", "dsh_ebb.cli", *arguments],
+        check=True,
+        stdout=subprocess.DEVNULL,
+        env=support.users_environment(),
+    )
 
 
 def measure_audit(size: int, args: argparse.Namespace) -> dict[str, str]:

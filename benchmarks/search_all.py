@@ -36,7 +36,7 @@ def search(home: Path, *arguments: str) -> tuple[float, float]:
     """The seconds that the command took, and its peak memory in MB."""
     started = time.perf_counter()
     line = [sys.executable, "-m", "dsh_ebb.cli", "search", "--home", str(home), *arguments]
-    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
+    environment = support.users_environment()
     command = subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, env=environment)
     _, status, usage = os.wait4(command.pid, 0)
     if status:

@@ -1,6 +1,7 @@
 """What the benchmarks share: options, a clock, hosts in a scratch folder, and Markdown tables."""
 
 import argparse
+import os
 import tempfile
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -39,6 +40,11 @@ def options(description: str | None, sizes: str) -> argparse.ArgumentParser:
     parser.add_argument("--chinese", type=float, default=0.1, help="share of the prose that is Chinese")
     parser.add_argument("--dense", action="store_true", help="Chinese and emoji in most lines, and no bulk")
     return parser
+
+
+def users_environment() -> dict[str, str]:
+    """For a timed command. A user's Python keeps its bytecode."""
+    return {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 
 def seconds(work: Callable[..., object], *args: object) -> float:

@@ -14,7 +14,6 @@ from dsh_ebb.views.language import Language
 from dsh_ebb.views.terminal.contents import message_name
 from dsh_ebb.views.terminal.layout import escape
 
-_BACKTICKS = re.compile("`+")
 _LONGEST_NAME = 300
 
 
@@ -100,5 +99,5 @@ def _span(text: str) -> str:
 
 def _delimiter(text: str, *, least: int) -> str:
     """Longer than any run of backticks in the text, so that nothing there can close it."""
-    longest = max((run.end() - run.start() for run in _BACKTICKS.finditer(text)), default=0)
-    return "`" * max(least, longest + 1)
+    runs = re.findall("`" * least + "`*", text)
+    return max(runs, key=len) + "`" if runs else "`" * least

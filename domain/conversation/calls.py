@@ -43,7 +43,9 @@ _SHELL_KEEPS_BYTES = 16_000
 
 
 def subject_of(call: Part) -> Subject:
-    return Subject.of(call.tool, arguments_of(call))
+    """Every plan, excerpt and hit asks for it, and the arguments can be a whole file."""
+    call.subject = call.subject or Subject.of(call.tool, arguments_of(call))
+    return call.subject
 
 
 def describe_call(call: Part, workspace: str = "") -> str:

@@ -91,6 +91,8 @@ class Part:
     call_id: str = ""
     nested: list[ToolUse] | None = None
     """Of a `run_code` call: the tools that its program used."""
+    subject: Subject | None = None
+    """Of a call, once `subject_of` has worked it out."""
     _digest: bytes = b""
 
     @property
