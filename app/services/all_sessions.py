@@ -48,7 +48,8 @@ class Standing:
     def is_behind(self) -> bool:
         """A log that is known to be of no interest may change as it likes."""
         wanted = self.wanted
-        has_news = any(key in wanted or key not in self.known for key in self.changed)
+        placed = {key for key, session in self.known.items() if not session.is_unreadable}
+        has_news = any(key in wanted or key not in placed for key in self.changed)
         return has_news or any(not (s.is_complete or s.is_unreadable) for s in wanted.values())
 
 
@@ -61,9 +62,7 @@ def search_home(
         unreadable = _catch_up(store, standing, progress, explain)
         wanted = standing.wanted
         corpus = IndexedTexts(store, wanted, query.filters, is_all=len(wanted) == len(standing.logs))
-        damaged = [
-            standing.logs[key] for key, now in store.sessions().items() if now.is_damaged and key in wanted
-        ]
+        damaged = [standing.logs[key] for key, session in wanted.items() if session.is_damaged]
         return Findings(search([corpus], query), unreadable, damaged)
 
     return IndexFile(home).use(catch_up_and_search, _PATIENCE_SECONDS)
@@ -83,16 +82,16 @@ def _catch_up(store: TextStore, standing: Standing, progress: Progress, explain:
         store.forget(standing.gone)
     if not standing.changed and all(session.is_complete for session in standing.wanted.values()):
         return {}
-    for key in standing.changed:
-        standing.known[key] = identify(store, standing.logs[key], standing.known.get(key))
+    standing.known |= identify(store, (standing.logs[key] for key in standing.changed))
     unreadable = {}
     for log in progress(due) if (due := _oldest_first(standing)) else ():
-        session = standing.known[key_of(log)]
+        key = key_of(log)
         try:
-            follow(store, log, session)
+            follow(store, log)
         except UnreadableLogError as error:
             unreadable[log] = explain(error)
-            store.note(key_of(log), replace(store.sessions().get(key_of(log), session), is_unreadable=True))
+            store.note({key: replace(store.session(key) or standing.known[key], is_unreadable=True)})
+    standing.known |= store.sessions()
     return unreadable
 
 

@@ -1,6 +1,7 @@
 """The words under which the index of all sessions files a text. They are split and stemmed as `terms` are."""
 
 import re
+from typing import NamedTuple
 
 import Stemmer
 
@@ -8,8 +9,17 @@ from dsh_ebb.domain.base.text import decode
 from dsh_ebb.domain.recall.terms import PIECE, UNSPACED
 
 _ONLY_WORDS = bytes(byte if byte > 127 or bytes([byte]).isalnum() else ord(" ") for byte in range(256))
-_WORD = re.compile(rf"[{UNSPACED}]|{PIECE}|[^\W\x00-\x7f{UNSPACED}]+")
+_WORD = re.compile(rf"[{UNSPACED}]|[A-Za-z]+|[0-9]+|[^\W\x00-\x7f{UNSPACED}]+")
+_PIECE = re.compile(PIECE)
 _LONGEST_REMEMBERED, _MOST_REMEMBERED = 40, 200_000
+
+
+class Spelling(NamedTuple):
+    """A word is filed both ways, so that `typeerror` and `error` each find `TypeError`."""
+
+    whole: str
+    pieces: list[str]
+    """Unlike the whole, these depend on its case."""
 
 
 class IndexWords(dict[bytes, str]):
@@ -22,16 +32,19 @@ class IndexWords(dict[bytes, str]):
         """In order, with spaces between. Each Chinese character is a word, so that a phrase finds any run."""
         return " ".join(map(self.__getitem__, data.translate(_ONLY_WORDS).split()))
 
-    def pieces_of(self, text: str) -> list[str]:
-        return [
-            self._stem(word.lower()) if word.isascii() else word.casefold() for word in _WORD.findall(text)
-        ]
+    def spellings_in(self, text: str) -> list[Spelling]:
+        return list(map(self._spelling, _WORD.findall(text)))
+
+    def _spelling(self, word: str) -> Spelling:
+        if not word.isascii():
+            return Spelling(word.casefold(), [word.casefold()])
+        return Spelling(self._stem(word.lower()), [self._stem(p.lower()) for p in _PIECE.findall(word)])
 
     def __missing__(self, word: bytes) -> str:
-        pieces = self.pieces_of(decode(word))
-        if len(pieces) > 1 and word.isalpha():
-            pieces.append(self._stem(word.decode().lower()))  # So that `typeerror` finds `TypeError`.
-        filed = " ".join(pieces)
+        filed = " ".join(
+            " ".join([*pieces, whole]) if len(pieces) > 1 else whole
+            for whole, pieces in self.spellings_in(decode(word))
+        )
         if len(word) <= _LONGEST_REMEMBERED:
             if len(self) >= _MOST_REMEMBERED:
                 self.clear()

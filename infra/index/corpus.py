@@ -1,24 +1,27 @@
 """The indexed texts of some sessions, as the corpus of a search. FTS5 picks the candidates, and no more."""
 
 import json
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import accumulate, batched, islice
 from operator import attrgetter
 
-from dsh_ebb.domain.base.text import encode
+from dsh_ebb.domain.base.text import character_start, decode, encode
 from dsh_ebb.domain.recall.filters import Filters
+from dsh_ebb.domain.recall.index_words import Spelling
 from dsh_ebb.domain.recall.ranking import Chunk, Survey, chunks_of
 from dsh_ebb.domain.recall.searchable import Elsewhere
-from dsh_ebb.domain.recall.terms import Terms
-from dsh_ebb.infra.index.texts import IndexedSession, IndexedText, TextStore, place_of
+from dsh_ebb.domain.recall.terms import UNSPACED, Terms
+from dsh_ebb.infra.index.texts import OVERLAP_BYTES, IndexedSession, IndexedText, TextStore, place_of
 
 _MOST_SCORED = 5000
 """So many chunks at most are scored for a query: those with its rarest words, and then the newest."""
 _TEXTS_PER_READ = 100
 _MOST_SORTED = 2000
 _MOST_LOOSE_MATCHES = 300
+_LAST_WORD = re.compile(rf"[^\W_{UNSPACED}]+\Z")
 _IN_PLACES = "place IN (SELECT value FROM json_each(?))"
 _MATCHING = "SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC"
 
@@ -61,8 +64,8 @@ class IndexedTexts:
 
     def _ids_that_may_hold(self, phrase: str) -> Iterator[int]:
         """Its longest line's words in order, and then in any order, since case changes how they split."""
-        line, words = max(phrase.split("\n"), key=len), self._store.words
-        if not (pieces := words.pieces_of(line)):
+        line, words = _opening(max(phrase.split("\n"), key=len)), self._store.words
+        if not (spellings := words.spellings_in(line)):
             rows = self._store.select(
                 f"SELECT id FROM texts WHERE {_IN_PLACES} ORDER BY time DESC", self._places
             )
@@ -73,11 +76,10 @@ class IndexedTexts:
         yield from first
         if len(first) == _MOST_SORTED:
             yield from self._texts_matching(in_order, -1)
-        *whole, last = map(_phrase, pieces)
-        is_cut_short = not self._store.select(f"{_MATCHING} LIMIT 1", self._here(last))
-        yield from self._texts_matching(
-            " AND ".join([*whole, last + "*" * is_cut_short]), _MOST_LOOSE_MATCHES
-        )
+        *others, last = spellings
+        is_cut_short = not self._store.select(f"{_MATCHING} LIMIT 1", self._here(_phrase(last.pieces[-1])))
+        in_any_order = [*map(_in_any_case, others), _in_any_case(last, "*" * is_cut_short)]
+        yield from self._texts_matching(" AND ".join(in_any_order), _MOST_LOOSE_MATCHES)
 
     def _texts_matching(self, query: str, most: int) -> list[int]:
         statement = f"SELECT text FROM chunks WHERE id IN ({_MATCHING} LIMIT ?) ORDER BY time DESC, id DESC"
@@ -141,6 +143,19 @@ class IndexedTexts:
 def logs_holding(store: TextStore, ref: str, workspace: str) -> list[str]:
     statement = "SELECT log FROM holdings JOIN texts ON id = text WHERE ref = ? AND place = ?"
     return [key for (key,) in store.select(statement, ref, place_of(workspace))]
+
+
+def _opening(line: str) -> str:
+    """As many of its first words as one chunk is sure to be filed under."""
+    data = encode(line.strip())
+    if len(data) <= OVERLAP_BYTES:
+        return line
+    return _LAST_WORD.sub("", decode(data[: character_start(data, OVERLAP_BYTES)]))
+
+
+def _in_any_case(word: Spelling, ending: str = "") -> str:
+    ways = dict.fromkeys([word.whole, " ".join(word.pieces)])
+    return _any_of(_phrase(way) + ending for way in ways)
 
 
 def _phrase(words: str) -> str:

@@ -21,7 +21,7 @@ from dsh_ebb.infra.dsh.archive import file_on_disk
 from dsh_ebb.infra.dsh.home import Home
 
 CACHE_VARIABLE = "DSH_EBB_CACHE"
-VERSION = 5
+VERSION = 6
 """Raise it when the tables change, or what the projections make of a log."""
 
 _FAULTS = (OSError, sqlite3.Error, PersistenceError)
@@ -30,6 +30,7 @@ _PRAGMAS = [
     "PRAGMA synchronous = NORMAL",  # A cache can afford to lose its last commits to a power cut.
 ]
 _TABLES = [
+    "TABLE IF NOT EXISTS home (path BLOB)",
     "TABLE IF NOT EXISTS logs (log TEXT PRIMARY KEY, checksum BLOB, entries BLOB)",
     "TABLE IF NOT EXISTS sessions (log TEXT PRIMARY KEY, state TEXT)",
     "TABLE IF NOT EXISTS texts (id INTEGER PRIMARY KEY AUTOINCREMENT, ref TEXT, place TEXT, time INTEGER, "
@@ -75,7 +76,8 @@ class Recorder(SQLiteTrackingRecorder):
 
 class IndexFile:
     def __init__(self, home: Home) -> None:
-        self._name = blake3(os.fsencode(home.sessions.resolve())).hexdigest(8)
+        self._sessions = home.sessions.resolve()
+        self._name = blake3(os.fsencode(self._sessions)).hexdigest(8)
         folder = Path(os.environ.get(CACHE_VARIABLE) or user_cache_path("dsh-ebb", appauthor=False))
         self.path = folder.absolute() / f"index-v{VERSION}-{self._name}.sqlite"
 
@@ -93,14 +95,23 @@ class IndexFile:
             raise IndexUnusableError(self.path, error) from None
 
     def _run[T](self, action: Callable[[Recorder], T], patience_seconds: int | None) -> T:
-        if not self.path.exists():
+        if is_new := not self.path.exists():
             self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             self.path.touch(mode=0o600)  # SQLite gives its side files the same mode.
             for older in range(VERSION):
                 self._delete(f"index-v{older}-{self._name}.*")  # It may hold text of deleted sessions.
+            for orphan in filter(
+                _has_lost_its_home, set(self.path.parent.glob("index-v*.sqlite")) - {self.path}
+            ):
+                self._delete(f"{orphan.name}*")
         with closing(SQLiteDatastore(str(self.path), lock_timeout=patience_seconds)) as datastore:
             recorder = Recorder(datastore)
             recorder.create_table()
+            if is_new:
+                with datastore.transaction(commit=True) as cursor:
+                    cursor.execute(
+                        "INSERT INTO home VALUES (?)", (os.fsencode(file_on_disk(self._sessions)),)
+                    )
             return action(recorder)
 
     def _delete(self, pattern: str) -> None:
@@ -121,6 +132,18 @@ def stamp_of(log: Path) -> str:
     except OSError:
         return ""
     return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"
+
+
+def _has_lost_its_home(index: Path) -> bool:
+    """Once a home is moved or deleted, nothing would ever erase the text in its index."""
+    with (
+        suppress(sqlite3.Error),
+        closing(sqlite3.connect(f"{index.as_uri()}?mode=rw", timeout=0, uri=True)) as connection,
+    ):
+        return any(
+            not Path(os.fsdecode(path)).exists() for (path,) in connection.execute("SELECT * FROM home")
+        )
+    return False
 
 
 def _is_no_damage(error: BaseException) -> bool:

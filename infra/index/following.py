@@ -1,5 +1,7 @@
 """Follows a log into the index, from where its cursor stands."""
 
+import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,7 +9,7 @@ from blake3 import blake3
 
 from dsh_ebb.domain.base.errors import UnreadableLogError
 from dsh_ebb.domain.conversation.events import TurnEnded
-from dsh_ebb.infra.dsh.archive import file_on_disk
+from dsh_ebb.infra.dsh.archive import open_log
 from dsh_ebb.infra.dsh.from_rows import RowReader
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.index.file import key_of, stamp_of
@@ -19,37 +21,52 @@ _EVENTS_PER_COMMIT = 2000
 _BLOCK_BYTES = 2**20
 
 
-def identify(store: TextStore, path: Path, known: IndexedSession | None) -> IndexedSession:
-    """Note whose log this is now. What was indexed stays only if the log has done nothing but grow."""
-    key, stamp, log = key_of(path), stamp_of(path), LogFile(path)
+def identify(store: TextStore, paths: Iterable[Path]) -> dict[str, IndexedSession]:
+    """Note whose logs these are now. What was indexed stays only if a log has done nothing but grow."""
+    sessions, rewritten = {}, []
+    for path in paths:
+        key = key_of(path)
+        before = store.session(key)
+        sessions[key] = _identity(path, before)
+        if before and not sessions[key].checksum:
+            rewritten.append(key)
+    if rewritten:
+        store.forget(rewritten)  # All at once, since each call rewrites the index.
+    store.note(sessions)
+    return sessions
+
+
+def follow(store: TextStore, path: Path) -> None:
+    """To its end. If another process moves the cursor meanwhile, this one goes on from there."""
+    key = key_of(path)
+    while True:
+        session = store.session(key)
+        if not session or session.stamp != stamp_of(path):
+            session = identify(store, [path])[key]
+        if session.is_complete or _follow_from_cursor(store, path, session):
+            return
+
+
+def _identity(path: Path, known: IndexedSession | None) -> IndexedSession:
+    """It keeps the checksum of what is indexed, if that still holds."""
+    stamp, log = stamp_of(path), LogFile(path)
     try:
-        with log.naming_errors():
-            header = log.header
-            # An older format is converted as a whole, so a longer file can give other rows at the same seqs.
-            has_grown = known and not header.is_older and known.checksum == _checksum(path, known.size)
+        header = log.header
+        # An older format is converted as a whole, so a longer file can give other rows at the same seqs.
+        if known and (known.size, known.checksum) == _measure(log, None if header.is_older else known.size):
+            return replace(known, stamp=stamp, is_complete=False, is_unreadable=False)
     except UnreadableLogError:
-        session, has_grown = IndexedSession("", None, 0, stamp, is_unreadable=True), False
-    else:
-        session = IndexedSession(header.id, header.cwd, header.created_at, stamp)
-    if known and has_grown:
-        session = replace(
-            session, size=known.size, checksum=known.checksum, turn=known.turn, is_damaged=known.is_damaged
-        )
-    elif known:
-        store.forget([key])
-    store.note(key, session)
-    return session
+        return IndexedSession("", None, 0, stamp, is_unreadable=True)
+    return IndexedSession(header.id, header.cwd, header.created_at, stamp)
 
 
-def follow(store: TextStore, path: Path, session: IndexedSession) -> None:
+def _follow_from_cursor(store: TextStore, path: Path, session: IndexedSession) -> bool:
     """The cursor rests only between turns, so an open turn is read again next time, and stored once."""
     key, log = key_of(path), LogFile(path)
     start = end = store.recorder.max_tracking_id(cursor_name(key)) or 0
-    with log.naming_errors():
-        size = file_on_disk(path).stat().st_size
-        session = replace(session, size=size, checksum=_checksum(path, size))
-        reader = RowReader(log.header, log.damage)
-        said = SaidProjection(session.workspace or "", session.turn)
+    size, checksum = _measure(log, None)
+    session = replace(session, size=size, checksum=checksum)
+    reader, said = RowReader(log.header, log.damage), SaidProjection(session.workspace or "", session.turn)
     for row in log.rows(since=start):
         with log.naming_errors():
             event = reader.read(row)
@@ -57,22 +74,29 @@ def follow(store: TextStore, path: Path, session: IndexedSession) -> None:
         if isinstance(event, TurnEnded):
             session, end = _noting_damage(replace(session, turn=said.turn), log), event.seq + 1
             if end - start >= _EVENTS_PER_COMMIT:
-                if not store.add(key, session, said.texts(), start, end):
-                    return
-                said.release()
+                if not _commit(store, key, session, said, start, end):
+                    return False
                 start, said = end, SaidProjection(session.workspace or "", session.turn)
-    store.add(key, _noting_damage(replace(session, is_complete=True), log), said.texts(), start, end)
+    return _commit(store, key, _noting_damage(replace(session, is_complete=True), log), said, start, end)
+
+
+def _commit(
+    store: TextStore, key: str, session: IndexedSession, said: SaidProjection, start: int, end: int
+) -> bool:
+    is_added = store.add(key, session, said.texts(), start, end)
     said.release()
+    return is_added
 
 
 def _noting_damage(session: IndexedSession, log: LogFile) -> IndexedSession:
     return replace(session, is_damaged=True) if log.damage else session
 
 
-def _checksum(path: Path, size: int) -> str:
-    hasher = blake3()
-    with file_on_disk(path).open("rb") as file:
-        while size and (block := file.read(min(size, _BLOCK_BYTES))):
+def _measure(log: LogFile, most: int | None) -> tuple[int, str]:
+    """The size and checksum of the log, or of its first bytes."""
+    hasher, size, end = blake3(), 0, sys.maxsize if most is None else most
+    with log.naming_errors(), open_log(log.path) as file:
+        while block := file.read(min(end - size, _BLOCK_BYTES)):
             hasher.update(block)
-            size -= len(block)
-    return hasher.hexdigest(16)
+            size += len(block)
+    return size, hasher.hexdigest(16)

@@ -5,7 +5,7 @@ A text is stored once for each workspace, however many forks hold it.
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import astuple, dataclass
 from typing import Any
 
@@ -15,13 +15,14 @@ from eventsourcing.persistence import Tracking
 from eventsourcing.sqlite import SQLiteCursor
 
 from dsh_ebb.domain.base.text import character_start
+from dsh_ebb.domain.base.times import within_the_calendar
 from dsh_ebb.domain.recall.index_words import IndexWords
 from dsh_ebb.domain.recall.ranking import Chunk, chunks_of
 from dsh_ebb.domain.recall.searchable import Elsewhere, Searchable
 from dsh_ebb.infra.index.file import Recorder
 
-_OVERLAP_BYTES = 200
-"""A chunk that ends inside a line is filed under the next words too, so that no phrase is cut in two."""
+OVERLAP_BYTES = 200
+"""A chunk that ends inside a line is filed under the next words too, so no phrase this long is cut in two."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,15 +90,20 @@ class TextStore:
         """By the key of their logs."""
         return {key: IndexedSession(*_parsed(state)) for key, state in self.select("SELECT * FROM sessions")}
 
+    def session(self, key: str) -> IndexedSession | None:
+        rows = self.select("SELECT state FROM sessions WHERE log = ?", key)
+        return IndexedSession(*_parsed(rows[0][0])) if rows else None
+
     def decode(self, ref: str, facts: str, data: bytes, elsewhere: Elsewhere | None) -> IndexedText:
         try:
             return IndexedText(ref, self._decompress(data), elsewhere, *_parsed(facts))
         except zstandard.ZstdError as error:
             raise sqlite3.DatabaseError(error) from None
 
-    def note(self, key: str, session: IndexedSession) -> None:
+    def note(self, sessions: Mapping[str, IndexedSession]) -> None:
         with self.recorder.datastore.transaction(commit=True) as cursor:
-            _save(cursor, key, session)
+            for key, session in sessions.items():
+                _save(cursor, key, session)
 
     def add(
         self, key: str, session: IndexedSession, texts: Iterable[tuple[Searchable, int]], start: int, end: int
@@ -112,7 +118,7 @@ class TextStore:
             self.recorder.advance(cursor, Tracking(name, end))
             _save(cursor, key, session)
             for text, time in texts:
-                text_id = self._stored(cursor, text, place, time)
+                text_id = self._stored(cursor, text, place, within_the_calendar(time))
                 cursor.execute("INSERT OR IGNORE INTO holdings VALUES (?, ?)", (text_id, key))
         return True
 
@@ -173,7 +179,7 @@ class TextStore:
             end = (
                 chunk.end
                 if data[chunk.end - 1] == ord("\n")
-                else character_start(data, chunk.end + _OVERLAP_BYTES)
+                else character_start(data, chunk.end + OVERLAP_BYTES)
             )
             yield chunk, f"{self.words.of(chunk.heading + data[chunk.start : end])} {place}"
 
