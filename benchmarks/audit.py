@@ -11,6 +11,7 @@ from statistics import median
 
 import zstandard
 
+from benchmarks import support
 from benchmarks.support import (
     Bench,
     against,

@@ -21,6 +21,7 @@ def test_without_an_engine_the_tab_and_the_card_give_a_remedy_and_then_progress(
         app = WebApp(page, address)
         app.open_settings()
         expect(page.get_by_role("alert")).to_contain_text("Install it from python.org")
+        expect(app.setting("auto")).to_have_count(0)
         machine.add_uv().hold.touch()
         page.get_by_role("button", name="Try again").click()
         expect(page.get_by_text("Step 3 of 3")).to_be_visible()

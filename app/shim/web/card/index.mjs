@@ -55,7 +55,8 @@ function SettingsCard({ draft }) {
     key === 'Enter' && target instanceof HTMLInputElement && !nativeEvent.isComposing && save()
   return h('div', { className: 'dsh-ebb-card', onKeyDown: saveOnEnter },
     h(EngineNotices, { status }),
-    h(ui.SettingsForm, {
+    // Only the engine can say which values are in force, so the form waits for its first reading.
+    verdict.values !== NO_VERDICT.values && h(ui.SettingsForm, {
       labels: { save: say('save'), saving: say('saving'), readOnly: say('readOnly'), unavailable: say('unavailable'), saveFailed: refusal },
       state: {
         available: saved.status !== 'unavailable', // A config that is no object leaves it 'loading'.
