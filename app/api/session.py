@@ -5,7 +5,7 @@ from pathlib import Path
 from dsh_ebb.api.damage import warn_of_damage
 from dsh_ebb.api.failures import explain, explained
 from dsh_ebb.api.home import open_home
-from dsh_ebb.domain.audit import AuditEntry
+from dsh_ebb.api.operation import Operation
 from dsh_ebb.domain.pressure.context_map import ContextMap, context_map
 from dsh_ebb.domain.recall.filters import Filters
 from dsh_ebb.domain.recall.hits import Hits
@@ -85,8 +85,8 @@ class Session:
         return self._session.replay.shakes.pending
 
     @property
-    def operations(self) -> list[AuditEntry]:
-        return self._session.replay.operations
+    def operations(self) -> list[Operation]:
+        return list(map(Operation.of, self._session.replay.operations))
 
     def shakes_at(self, seq: int) -> tuple[Shake, ...]:
         """Every shake as it stood after that event."""

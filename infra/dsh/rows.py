@@ -41,6 +41,7 @@ class Header(Frozen):
     parent_session: str | None = None
     is_seeded: bool = False
     origin: str | None = None
+    delegation_depth: int = 0
 
     @property
     def is_older(self) -> bool:

@@ -56,7 +56,10 @@ def listed(home, session=None, **filters):
 
 def test_the_audit_agrees_with_a_full_replay(home):
     replayed = [done.to_json() for done in open_session("late", home=home).operations]
-    audited = [entry.to_json() for entry in audit_sessions("late", home=home).operations]
+    audited = [
+        entry.to_json() | {"time": entry.time_ms, "endedTime": entry.ended_ms}
+        for entry in audit_sessions("late", home=home).operations
+    ]
     assert {"shake", "deep-shake", "compress", "fold"} == {entry["kind"] for entry in audited}
     assert audited == replayed
 

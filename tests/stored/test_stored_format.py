@@ -61,6 +61,12 @@ def test_the_logs_cover_every_record_and_every_kind_of_replacement():
     assert any("chars) → shake:2:" in excerpt and "\n- image " in excerpt for excerpt in excerpts)
 
 
+def test_the_python_api_keeps_the_shapes_of_the_first_release():
+    session = open_session(Path(__file__).parent / "v1" / "pending-plain.jsonl.zstd")
+    assert session.operations[-1].model_dump()["time"] == session.pending.time
+    assert session.header.delegation_depth == 0
+
+
 def test_a_ref_is_computed_as_the_specification_says():
     log = Path(__file__).parent / "v1" / "shakes.jsonl.zstd"
     result = next(row["data"]["message"] for row in LogFile(log).rows() if row["type"] == "tool/result")
