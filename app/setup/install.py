@@ -87,6 +87,7 @@ class Uninstalled:
     folder: Path
     was_installed: bool = True
     rows_left_in: Path | None = None
+    engines_left_in: Path | None = None
 
 
 def install(home: Home, profile_name: str, *, replace: bool = False, auto: str | None = None) -> Installed:
@@ -133,19 +134,22 @@ def install(home: Home, profile_name: str, *, replace: bool = False, auto: str |
 
 def uninstall(home: Home, profile_name: str) -> Uninstalled:
     """Remove the plugin with its settings. Sessions are not touched."""
+    # Another profile may use them, and this very command may be running from one.
+    engines = home.plugin_folder if home.plugin_folder.exists() else None
     with _file_errors():
         profile = Profile(home, profile_name)
         folders = [folder for folder in _bundle_folders(profile) if folder.exists() or folder.is_symlink()]
         profile.patch_file.remove_rows(PACKAGE, _COMMANDS_ROW)
         listed = profile.dependencies.pop(PACKAGE, None) is not None or PACKAGE in profile.bundles
         if not (listed or folders or profile.patch_file.changed):
-            return Uninstalled(profile.folder, was_installed=False)
+            return Uninstalled(profile.folder, was_installed=False, engines_left_in=engines)
         profile.bundles[:] = [bundle for bundle in profile.bundles if bundle != PACKAGE]
         _write(profile.render())
         for folder in folders:
             remove_folder(folder)
     shared = profile.home_patch_file
-    return Uninstalled(profile.folder, rows_left_in=shared.path if shared.patches_of(PACKAGE) else None)
+    rows = shared.path if shared.patches_of(PACKAGE) else None
+    return Uninstalled(profile.folder, rows_left_in=rows, engines_left_in=engines)
 
 
 def lasting_python() -> Path:

@@ -17,7 +17,7 @@ export const isClosing = error => error instanceof Error && error.name === 'Agen
 /** @param {unknown} error @param {Language} language */
 export function explain(error, language) {
   if (error instanceof PreparingError) return phrases.preparing[language].replace('{step}', phrases[error.step][language])
-  return phraseFor(error)[language].replaceAll('{cause}', () => causeOf(error)).replace('{python}', manifest.python)
+  return phraseFor(error)[language].replaceAll('{cause}', () => causeOf(error)).replaceAll('{python}', manifest.python)
 }
 
 /** @param {any} error */

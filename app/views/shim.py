@@ -36,8 +36,10 @@ _SETUP = in_both(
         "downloading": ("Step 3 of 3: downloading packages", "第 3 步（共 3 步）：下载依赖包"),
         "noPython": (
             "dsh-ebb needs Python {python} or later, and found none. The chat is unaffected. "
-            "Install it from python.org.",
-            "dsh-ebb 需要 Python {python} 或更高版本，但没有找到。对话不受影响。请从 python.org 安装。",
+            "Install it from python.org or, on Linux, install uv from docs.astral.sh/uv and run: "
+            "uv python install {python}",
+            "dsh-ebb 需要 Python {python} 或更高版本，但没有找到。对话不受影响。请从 python.org 安装；"
+            "在 Linux 上，请从 docs.astral.sh/uv 安装 uv 后运行：uv python install {python}",
         ),
         "noVenv": (
             "dsh-ebb could not set up its engine, as this Python lacks its venv module. "

@@ -75,9 +75,14 @@ class Home:
         return self.path / "logs" / "dsh-ebb.log"
 
     @property
+    def plugin_folder(self) -> Path:
+        """Where the shim builds its engines, for every profile."""
+        return self.path / "dsh-ebb"
+
+    @property
     def last_engine_record(self) -> Path:
         """The shim notes here which engine it last found or built."""
-        return self.path / "dsh-ebb" / "last-engine.json"
+        return self.plugin_folder / "last-engine.json"
 
     def profile_folder(self, name: str) -> Path:
         if name in ("", ".", "..", "node_modules") or "/" in name or "\\" in name:

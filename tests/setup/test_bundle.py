@@ -97,6 +97,26 @@ def test_no_python_and_a_full_disk_are_named_and_a_retry_works(home, package, ma
         assert_a_shake_works(host)
 
 
+def test_the_cause_that_is_named_is_the_most_telling_of_those_that_the_installers_give(package, machine, dsh):
+    def fail_with(program, complaint, step):
+        interpreter(machine.bin / program, f'case "$*" in *" {step}"*) echo "{complaint}" >&2; exit 1; esac')
+
+    def retry(words):
+        host.command("s", "/shake retry")
+        reply_with(host, words)
+
+    fail_with("uv", "No interpreter found for Python", "--python")
+    with dsh() as host:
+        reply_with(host, "uv python install 3.15")
+        fail_with("uv", "Failed to initialize cache: No space left on device", "--python")
+        retry("the disk is full")
+        fail_with("uv", "Permission denied", "--python")
+        fail_with("python3", "No module named venv", "venv")
+        retry("Permission denied")
+        (machine.bin / "uv").unlink()
+        retry("lacks its venv module")
+
+
 @pytest.mark.parametrize("installer", ["uv", "pip"])
 def test_the_real_installers_without_a_network_give_that_cause(package, machine, dsh, tmp_path, installer):
     if installer == "uv":

@@ -93,6 +93,15 @@ def test_a_commands_service_of_the_users_own_is_neither_doubled_nor_removed(home
         assert patch.read_text() == theirs
 
 
+@files_only
+def test_uninstall_keeps_the_engines_that_profiles_share_and_says_where(home):
+    install(home, "web")
+    ready = write(home.plugin_folder / "engines" / "built" / "ready", "")
+    for _ in ("installed", "already removed"):
+        assert f"its engines: {home.plugin_folder}" in "\n".join(uninstalled_lines(uninstall(home, "web")))
+    assert ready.exists()
+
+
 def test_uninstalling_what_is_not_installed_creates_nothing(home):
     assert "is not installed" in next(uninstalled_lines(uninstall(home, "web")))
     assert not home.path.exists()

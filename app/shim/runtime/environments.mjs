@@ -12,7 +12,10 @@ const KEPT_UNFINISHED_MS = HOUR_MS
 const KEPT_UNUSED_MS = 30 * 24 * HOUR_MS
 
 /** @param {string} folder */
-export const pythonIn = folder => join(folder, 'env', ...(process.platform === 'win32' ? ['Scripts', 'python.exe'] : ['bin', 'python']))
+export const environmentIn = folder => join(folder, 'env')
+
+/** @param {string} folder */
+export const pythonIn = folder => join(environmentIn(folder), ...(process.platform === 'win32' ? ['Scripts', 'python.exe'] : ['bin', 'python']))
 
 /** This also notes that it is still in use. @param {string} folder */
 export const markReady = folder => writeFile(join(folder, READY), new Date().toISOString())

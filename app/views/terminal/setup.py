@@ -103,11 +103,14 @@ def installed_lines(done: Installed) -> Iterator[str]:
 
 
 def uninstalled_lines(done: Uninstalled) -> Iterator[str]:
-    if not done.was_installed:
+    if done.was_installed:
+        yield f"Removed dsh-ebb and its settings from {done.folder}."
+    else:
         yield f"dsh-ebb is not installed in {done.folder}."
-        return
-    yield f"Removed dsh-ebb and its settings from {done.folder}."
     if done.rows_left_in:
         yield f"Left its rows in {done.rows_left_in}, which every profile shares."
-    yield "Placeholders in your sessions stay readable with `dsh-ebb read`."
-    yield "Restart DSH."
+    if done.engines_left_in:
+        yield f"Once no profile has the plugin, you can delete its engines: {done.engines_left_in}"
+    if done.was_installed:
+        yield "Placeholders in your sessions stay readable with `dsh-ebb read`."
+        yield "Restart DSH."
