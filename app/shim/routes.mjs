@@ -26,11 +26,14 @@ export function serve(ctx, posts) {
     for (const [name, answer] of Object.entries(posts))
       route('POST', name, async request => {
         const body = await request.json().catch(() => null)
-        if (body?.constructor !== Object) return new Response('The body must be a JSON object.', { status: 400 })
+        if (!isObject(body)) return new Response('The body must be a JSON object.', { status: 400 })
         return Response.json(await answer(body, request.signal))
       })
   })
 }
+
+/** @param {unknown} value */
+const isObject = value => typeof value === 'object' && value !== null && !Array.isArray(value)
 
 const webFiles = () =>
   readdirSync(WEB_FOLDER, { recursive: true, encoding: 'utf8' })

@@ -6,6 +6,7 @@ import { causeOf } from './writer.mjs'
 
 /** @import { Agent, Context, Reply, Request, Session } from './types.js' */
 /** @typedef {Awaited<ReturnType<typeof import('./plugin.mjs').start>>} Plugin */
+/** @typedef {(body: any, signal: AbortSignal) => Promise<unknown>} Route */
 
 /** @param {Context} ctx @param {Plugin} plugin @param {() => unknown} currentConfig */
 export function sessionRoutes(ctx, { engine, errands, ask, act }, currentConfig) {
@@ -57,12 +58,16 @@ export function sessionRoutes(ctx, { engine, errands, ask, act }, currentConfig)
   }
 
   return {
-    look,
-    estimate,
-    shake: action(({ input }) => ({ op: 'command', name: 'shake', input })),
-    correct: action(({ ref, title, text }) => ({ op: 'correct', ref, title, text })),
+    look: withSession(look),
+    estimate: withSession(estimate),
+    shake: withSession(action(({ input }) => ({ op: 'command', name: 'shake', input }))),
+    correct: withSession(action(({ ref, title, text }) => ({ op: 'correct', ref, title, text }))),
   }
 }
+
+/** The engine checks every other field, but this one goes to DSH. @param {Route} route @returns {Route} */
+const withSession = route => async (body, signal) =>
+  typeof body.session === 'string' ? route(body, signal) : { error: 'Bad request. session: it must be the id of a session' }
 
 /** @param {Reply} reply */
 const asJson = ({ view, text }) => (view ? { view } : { error: text })
