@@ -7,10 +7,11 @@ from pathlib import Path
 from dsh_ebb.domain.base.errors import Explain, UnreadableLogError
 from dsh_ebb.domain.recall.hits import Hits
 from dsh_ebb.domain.recall.search import Query, search
+from dsh_ebb.infra.dsh.archive import stamp_of
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.index.corpus import IndexedTexts
-from dsh_ebb.infra.index.file import IndexFile, Recorder, key_of, stamp_of
-from dsh_ebb.infra.index.texts import IndexedSession, TextStore
+from dsh_ebb.infra.index.file import IndexFile, Recorder, key_of
+from dsh_ebb.infra.index.texts import IndexedSession, Revision, TextStore
 from dsh_ebb.services.audit import Progress
 lazy from dsh_ebb.infra.index.following import follow, identify
 
@@ -82,16 +83,17 @@ def _catch_up(store: TextStore, standing: Standing, progress: Progress, explain:
         store.forget(standing.gone)
     if not standing.changed and all(session.is_complete for session in standing.wanted.values()):
         return {}
-    standing.known |= identify(store, (standing.logs[key] for key in standing.changed))
+    identify(store, (standing.logs[key] for key in standing.changed))
+    standing.known = store.sessions()
     unreadable = {}
     for log in progress(due) if (due := _oldest_first(standing)) else ():
-        key = key_of(log)
         try:
             follow(store, log)
         except UnreadableLogError as error:
             unreadable[log] = explain(error)
-            store.note({key: replace(store.session(key) or standing.known[key], is_unreadable=True)})
-    standing.known |= store.sessions()
+            if known := store.session(key := key_of(log)):
+                store.revise([Revision(key, known, replace(known, is_unreadable=True))])
+    standing.known = store.sessions()
     return unreadable
 
 

@@ -12,9 +12,9 @@ from typing import Any
 from dsh_ebb.domain.audit import PENDING, Actor, AuditEntry, Kind, Status, counted_once
 from dsh_ebb.domain.base.errors import Explain, RefusedError, UnreadableLogError
 from dsh_ebb.domain.conversation import paths
+from dsh_ebb.infra.dsh.archive import stamp_of
 from dsh_ebb.infra.dsh.damage import Damage
 from dsh_ebb.infra.dsh.home import Home
-from dsh_ebb.infra.index.file import stamp_of
 from dsh_ebb.infra.index.operations import AuditIndex, Reading
 from dsh_ebb.infra.times import Moment, epoch_ms
 lazy from dsh_ebb.infra.dsh.logfile import LogFile

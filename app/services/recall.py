@@ -1,10 +1,12 @@
 """Reading and finding what has left the context and, if the user allows it, what other sessions said."""
 
+from dataclasses import replace
+
 from dsh_ebb.domain.base.errors import RefusedError
 from dsh_ebb.domain.conversation.refs import ref_in
 from dsh_ebb.domain.recall import pages, reading
-from dsh_ebb.domain.recall.catalog import RemovedTexts
-from dsh_ebb.domain.recall.hits import Hits
+from dsh_ebb.domain.recall.catalog import Catalog, RemovedTexts
+from dsh_ebb.domain.recall.hits import Hit, Hits
 from dsh_ebb.domain.recall.index import Target
 from dsh_ebb.domain.recall.pages import Page, Room
 from dsh_ebb.domain.recall.search import Query
@@ -49,13 +51,27 @@ def search_workspace(session: OpenSession, query: Query) -> Hits:
     if session.settings.recall != "workspace":
         raise OtherSessionsOffError
     if query.filters.ref.strip():
-        replay, _ = _find(session, ref_in(query.filters.ref))
-        return search_in([RemovedTexts(replay.state.catalog, query.filters)], query)
+        return _search_inside(session, ref_in(query.filters.ref), query)
     if not (workspace := _workspace_of(session)):
         return search(session, query)
     found = workspace.search(RemovedTexts(session.state.catalog, query.filters), query)
     session.needs_indexing = workspace.needs_indexing
     return found
+
+
+def _search_inside(session: OpenSession, ref: str, query: Query) -> Hits:
+    """Another session's text may still be in its context, where that session's own search would not look."""
+    replay, target = _find(session, ref)
+    if replay is session.replay:
+        return search(session, query)
+    state = replay.state
+    said = replace(state.recall, targets={ref: target}, removed=[*state.recall.removed, *state.surface])
+    found = search_in([RemovedTexts(Catalog(said, state.surface.workspace), query.filters)], query)
+
+    def credited(hits: list[Hit]) -> list[Hit]:
+        return [hit.model_copy(update={"session": replay.header.id}) for hit in hits]
+
+    return found.model_copy(update={"hits": credited(found.hits), "related": credited(found.related)})
 
 
 def _page(session: OpenSession, ref: str, offset: int, lines: str, limit: int, room: Room) -> Page:

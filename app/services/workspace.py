@@ -16,10 +16,11 @@ from dsh_ebb.domain.recall.index import Target
 from dsh_ebb.domain.recall.reading import find_anywhere
 from dsh_ebb.domain.recall.search import Query, search
 from dsh_ebb.domain.settings import Settings
+from dsh_ebb.infra.dsh.archive import stamp_of
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.dsh.logfile import LogFile
 from dsh_ebb.infra.index.corpus import IndexedTexts, logs_holding
-from dsh_ebb.infra.index.file import IndexFile, Recorder, key_of, stamp_of
+from dsh_ebb.infra.index.file import IndexFile, Recorder, key_of
 from dsh_ebb.infra.index.texts import IndexedSession, TextStore
 from dsh_ebb.infra.replay import Replay
 from dsh_ebb.services.all_sessions import Standing, index_home

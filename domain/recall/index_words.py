@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import Stemmer
 
-from dsh_ebb.domain.base.text import decode
+from dsh_ebb.domain.base.text import decode, encode
 from dsh_ebb.domain.recall.terms import PIECE, UNSPACED
 
 _ONLY_WORDS = bytes(byte if byte > 127 or bytes([byte]).isalnum() else ord(" ") for byte in range(256))
@@ -33,18 +33,16 @@ class IndexWords(dict[bytes, str]):
         return " ".join(map(self.__getitem__, data.translate(_ONLY_WORDS).split()))
 
     def spellings_in(self, text: str) -> list[Spelling]:
-        return list(map(self._spelling, _WORD.findall(text)))
+        filed = (self[encode(word)].split() for word in _WORD.findall(text))
+        return [Spelling(whole, pieces or [whole]) for *pieces, whole in filed]
 
-    def _spelling(self, word: str) -> Spelling:
-        if not word.isascii():
-            return Spelling(word.casefold(), [word.casefold()])
-        return Spelling(self._stem(word.lower()), [self._stem(p.lower()) for p in _PIECE.findall(word)])
+    def _pieces_and_whole(self, word: str) -> str:
+        pieces = _PIECE.findall(word)
+        return " ".join(self._stem(piece.lower()) for piece in ([*pieces, word] if pieces[1:] else pieces))
 
     def __missing__(self, word: bytes) -> str:
-        filed = " ".join(
-            " ".join([*pieces, whole]) if len(pieces) > 1 else whole
-            for whole, pieces in self.spellings_in(decode(word))
-        )
+        parts = _WORD.findall(decode(word))
+        filed = " ".join([self._pieces_and_whole(p) if p.isascii() else p.casefold() for p in parts])
         if len(word) <= _LONGEST_REMEMBERED:
             if len(self) >= _MOST_REMEMBERED:
                 self.clear()

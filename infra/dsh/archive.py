@@ -10,7 +10,8 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from io import BufferedReader
+from functools import lru_cache
+from io import BufferedReader, RawIOBase
 from pathlib import Path
 from typing import Any, cast
 lazy from zipfile import BadZipFile, ZipFile, ZipInfo
@@ -44,10 +45,20 @@ def file_on_disk(log: Path) -> Path:
     return zip_around(log) or log
 
 
+def stamp_of(log: Path) -> str:
+    """It changes when the log is appended to, truncated, edited or replaced. Take it before reading."""
+    try:
+        stat = file_on_disk(log).stat()
+    except OSError:
+        return ""
+    return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"
+
+
 def logs_in(archive: Path) -> list[Path]:
     """The newest-format log of each session, from the top down."""
-    with naming_errors(archive), _opened(archive) as opened:
-        return sorted(_members(archive, opened), key=lambda log: (len(log.parts), log))
+    with naming_errors(archive):
+        _, members = _directory(archive, stamp_of(archive))
+    return sorted(members, key=lambda log: (len(log.parts), log))
 
 
 @contextmanager
@@ -56,8 +67,9 @@ def open_log(log: Path) -> Iterator[BufferedReader]:
         with log.open("rb") as file:
             yield file
         return
-    with _opened(archive) as opened:
-        if not (member := _members(archive, opened).get(log)):
+    opened, members = _directory(archive, stamp_of(archive))
+    with _as_broken_zip():
+        if not (member := members.get(log)):
             raise BadLogError(LogFault.NO_LOG_IN_ZIP)
         if member.flag_bits & _ENCRYPTED:
             raise BadLogError(LogFault.ENCRYPTED_ZIP)
@@ -69,12 +81,37 @@ def open_log(log: Path) -> Iterator[BufferedReader]:
             yield file
 
 
-@contextmanager
-def _opened(archive: Path) -> Iterator[ZipFile]:
+@lru_cache(maxsize=1)
+def _directory(archive: Path, _stamp: str) -> tuple[ZipFile, dict[Path, ZipInfo]]:
+    """Reading it again for each log in the zip would take quadratic time."""
     with _as_broken_zip(ValueError, OverflowError):
-        opened = ZipFile(archive)
-    with opened, _as_broken_zip():
-        yield opened
+        opened = ZipFile(_ClosedBetweenReads(archive))
+    return opened, _members(archive, opened)
+
+
+class _ClosedBetweenReads(RawIOBase):
+    """Windows would not let the user move or delete a zip that was kept open."""
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._position = path, 0
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        with self._in_place() as file:
+            return file.seek(offset, whence)
+
+    def read(self, size: int = -1) -> bytes:
+        with self._in_place() as file:
+            return file.read(size)
+
+    @contextmanager
+    def _in_place(self) -> Iterator[BufferedReader]:
+        with self._path.open("rb") as file:
+            file.seek(self._position)
+            yield file
+            self._position = file.tell()
 
 
 @contextmanager

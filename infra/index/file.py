@@ -6,6 +6,7 @@ It is only a cache. Whatever goes wrong with it, the answer is to delete it and 
 import json
 import os
 import sqlite3
+import time
 from collections.abc import Callable
 from contextlib import closing, suppress
 from dataclasses import dataclass
@@ -25,6 +26,7 @@ VERSION = 6
 """Raise it when the tables change, or what the projections make of a log."""
 
 _FAULTS = (OSError, sqlite3.Error, PersistenceError)
+_JOURNAL_SECONDS = 2
 _PRAGMAS = [
     "PRAGMA secure_delete = ON",  # What is deleted must not stay behind in a free page.
     "PRAGMA synchronous = NORMAL",  # A cache can afford to lose its last commits to a power cut.
@@ -60,9 +62,22 @@ class Recorder(SQLiteTrackingRecorder):
 
     def create_table(self) -> None:
         """Without the library's migration step, which fails when two processes begin at once."""
+        self._wait_for_its_journal()
         with self.datastore.get_connection(commit=True) as connection:
             for statement in (*_PRAGMAS, *self.create_table_statements):
                 connection.cursor().execute(statement)
+
+    def _wait_for_its_journal(self) -> None:
+        """The first connection sets a new file's journal mode. SQLite waits for any lock but that one."""
+        deadline = time.monotonic() + _JOURNAL_SECONDS
+        while time.monotonic() < deadline:
+            try:
+                with self.datastore.get_connection(commit=True):
+                    return
+            except sqlite3.OperationalError as error:
+                if not _is_no_damage(error):
+                    raise
+                time.sleep(0.01)
 
     def advance(self, cursor: SQLiteCursor, tracking: Tracking) -> bool:
         """Say whether the cursor moved. The library's `insert_tracking` would commit by itself."""
@@ -123,15 +138,6 @@ class IndexFile:
 def key_of(log: Path) -> str:
     """The workspace's folder and the session's. In ASCII, as SQLite refuses a lone surrogate."""
     return json.dumps("/".join(log.parts[-3:-1]))
-
-
-def stamp_of(log: Path) -> str:
-    """It changes when the log is appended to, truncated, edited or replaced. Take it before reading."""
-    try:
-        stat = file_on_disk(log).stat()
-    except OSError:
-        return ""
-    return f"{stat.st_size} {stat.st_mtime_ns} {stat.st_ctime_ns} {stat.st_ino}"
 
 
 def _has_lost_its_home(index: Path) -> bool:

@@ -9,11 +9,11 @@ from blake3 import blake3
 
 from dsh_ebb.domain.base.errors import UnreadableLogError
 from dsh_ebb.domain.conversation.events import TurnEnded
-from dsh_ebb.infra.dsh.archive import open_log
+from dsh_ebb.infra.dsh.archive import open_log, stamp_of
 from dsh_ebb.infra.dsh.from_rows import RowReader
 from dsh_ebb.infra.dsh.logfile import LogFile
-from dsh_ebb.infra.index.file import key_of, stamp_of
-from dsh_ebb.infra.index.texts import IndexedSession, TextStore, cursor_name
+from dsh_ebb.infra.index.file import key_of
+from dsh_ebb.infra.index.texts import IndexedSession, Revision, TextStore, cursor_name
 from dsh_ebb.projections.said import SaidProjection
 
 _EVENTS_PER_COMMIT = 2000
@@ -21,29 +21,22 @@ _EVENTS_PER_COMMIT = 2000
 _BLOCK_BYTES = 2**20
 
 
-def identify(store: TextStore, paths: Iterable[Path]) -> dict[str, IndexedSession]:
+def identify(store: TextStore, paths: Iterable[Path]) -> None:
     """Note whose logs these are now. What was indexed stays only if a log has done nothing but grow."""
-    sessions, rewritten = {}, []
+    revisions = []
     for path in paths:
-        key = key_of(path)
-        before = store.session(key)
-        sessions[key] = _identity(path, before)
-        if before and not sessions[key].checksum:
-            rewritten.append(key)
-    if rewritten:
-        store.forget(rewritten)  # All at once, since each call rewrites the index.
-    store.note(sessions)
-    return sessions
+        known = store.session(key := key_of(path))
+        if not known or known.stamp != stamp_of(path):
+            revisions.append(Revision(key, known, _identity(path, known)))
+    store.revise(revisions)  # All at once, since erasing any text rewrites the index.
 
 
 def follow(store: TextStore, path: Path) -> None:
     """To its end. If another process moves the cursor meanwhile, this one goes on from there."""
-    key = key_of(path)
     while True:
-        session = store.session(key)
-        if not session or session.stamp != stamp_of(path):
-            session = identify(store, [path])[key]
-        if session.is_complete or _follow_from_cursor(store, path, session):
+        identify(store, [path])
+        session = store.session(key_of(path))
+        if not session or session.is_complete or _follow_from_cursor(store, path, session):
             return
 
 

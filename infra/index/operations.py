@@ -13,8 +13,9 @@ from blake3 import blake3
 from eventsourcing.persistence import Tracking
 
 from dsh_ebb.domain.audit import Actor, AuditEntry, Kind, Status
+from dsh_ebb.infra.dsh.archive import stamp_of
 from dsh_ebb.infra.dsh.home import Home
-from dsh_ebb.infra.index.file import IndexFile, IndexUnusableError, Recorder, key_of, stamp_of
+from dsh_ebb.infra.index.file import IndexFile, IndexUnusableError, Recorder, key_of
 lazy from dsh_ebb.infra.index.texts import TextStore
 
 _values = attrgetter(*AuditEntry.__slots__)

@@ -5,9 +5,9 @@ A text is stored once for each workspace, however many forks hold it.
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import astuple, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import zstandard
 from blake3 import blake3
@@ -41,6 +41,14 @@ class IndexedSession:
     turn: int = 0
     """The last one before the cursor."""
     is_damaged: bool = False
+
+
+class Revision(NamedTuple):
+    """If the checksum changes, what was indexed of the log is erased."""
+
+    key: str
+    before: IndexedSession | None
+    after: IndexedSession
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,8 +99,8 @@ class TextStore:
         return {key: IndexedSession(*_parsed(state)) for key, state in self.select("SELECT * FROM sessions")}
 
     def session(self, key: str) -> IndexedSession | None:
-        rows = self.select("SELECT state FROM sessions WHERE log = ?", key)
-        return IndexedSession(*_parsed(rows[0][0])) if rows else None
+        with self.recorder.datastore.transaction(commit=False) as cursor:
+            return _session(cursor, key)
 
     def decode(self, ref: str, facts: str, data: bytes, elsewhere: Elsewhere | None) -> IndexedText:
         try:
@@ -100,10 +108,13 @@ class TextStore:
         except zstandard.ZstdError as error:
             raise sqlite3.DatabaseError(error) from None
 
-    def note(self, sessions: Mapping[str, IndexedSession]) -> None:
+    def revise(self, revisions: Iterable[Revision]) -> None:
+        """One is dropped if another process has revised or indexed that log since it was looked at."""
         with self.recorder.datastore.transaction(commit=True) as cursor:
-            for key, session in sessions.items():
-                _save(cursor, key, session)
+            due = [r for r in revisions if self._locked(cursor, r.key) == r.before]
+            self._forget(cursor, [r.key for r in due if r.before and r.before.checksum != r.after.checksum])
+            for key, _, after in due:
+                _save(cursor, key, after)
 
     def add(
         self, key: str, session: IndexedSession, texts: Iterable[tuple[Searchable, int]], start: int, end: int
@@ -111,7 +122,7 @@ class TextStore:
         """Add the texts and move the cursor from `start` to `end`, unless another process has moved it."""
         name, place = cursor_name(key), place_of(session.workspace)
         with self.recorder.datastore.transaction(commit=True) as cursor:
-            self.recorder.advance(cursor, Tracking(name, 0))  # This write takes the lock.
+            self._locked(cursor, key)
             cursor.execute(self.recorder.select_max_tracking_id_statement, (name,))
             if cursor.fetchone()[0] != start:
                 return False
@@ -122,19 +133,26 @@ class TextStore:
                 cursor.execute("INSERT OR IGNORE INTO holdings VALUES (?, ?)", (text_id, key))
         return True
 
-    def forget(self, keys: Collection[str]) -> None:
+    def forget(self, keys: Iterable[str]) -> None:
         """Leave no trace of the texts that only these logs held."""
-        has_dropped = False
         with self.recorder.datastore.transaction(commit=True) as cursor:
-            for key in keys:
-                self.recorder.rewind(cursor, cursor_name(key))
-                cursor.execute("DELETE FROM sessions WHERE log = ?", (key,))
-                cursor.execute("DELETE FROM holdings WHERE log = ? RETURNING text", (key,))
-                for (text_id,) in cursor.fetchall():
-                    has_dropped |= self._drop_unless_held(cursor, text_id)
-            if has_dropped:
-                # FTS5 only marks words as deleted until it rewrites them all.
-                cursor.execute("INSERT INTO words (words) VALUES ('optimize')")
+            self._forget(cursor, keys)
+
+    def _locked(self, cursor: SQLiteCursor, key: str) -> IndexedSession | None:
+        self.recorder.advance(cursor, Tracking(cursor_name(key), 0))  # This write takes the lock.
+        return _session(cursor, key)
+
+    def _forget(self, cursor: SQLiteCursor, keys: Iterable[str]) -> None:
+        has_dropped = False
+        for key in keys:
+            self.recorder.rewind(cursor, cursor_name(key))
+            cursor.execute("DELETE FROM sessions WHERE log = ?", (key,))
+            cursor.execute("DELETE FROM holdings WHERE log = ? RETURNING text", (key,))
+            for (text_id,) in cursor.fetchall():
+                has_dropped |= self._drop_unless_held(cursor, text_id)
+        if has_dropped:
+            # FTS5 only marks words as deleted until it rewrites them all.
+            cursor.execute("INSERT INTO words (words) VALUES ('optimize')")
 
     def _stored(self, cursor: SQLiteCursor, text: Searchable, place: str, time: int) -> int:
         ref = text.ref
@@ -182,6 +200,11 @@ class TextStore:
                 else character_start(data, chunk.end + OVERLAP_BYTES)
             )
             yield chunk, f"{self.words.of(chunk.heading + data[chunk.start : end])} {place}"
+
+
+def _session(cursor: SQLiteCursor, key: str) -> IndexedSession | None:
+    cursor.execute("SELECT state FROM sessions WHERE log = ?", (key,))
+    return IndexedSession(*_parsed(rows[0][0])) if (rows := cursor.fetchall()) else None
 
 
 def _save(cursor: SQLiteCursor, key: str, session: IndexedSession) -> None:

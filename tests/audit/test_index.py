@@ -9,9 +9,10 @@ from contextlib import closing
 import pytest
 
 from dsh_ebb import audit_sessions
+from dsh_ebb.infra.dsh.archive import stamp_of
 from dsh_ebb.infra.dsh.home import Home
 from dsh_ebb.infra.index import file
-from dsh_ebb.infra.index.file import CACHE_VARIABLE, stamp_of
+from dsh_ebb.infra.index.file import CACHE_VARIABLE
 from dsh_ebb.infra.index.operations import AuditIndex, Reading
 from tests.audit.logs import compacted, failed_compaction, pruned, store
 from tests.support.script import Script

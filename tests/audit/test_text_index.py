@@ -2,9 +2,12 @@
 
 import os
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Barrier
 
 import pytest
+from eventsourcing.sqlite import SQLiteCursor
 
 from dsh_ebb import EbbWarning, search_sessions
 from dsh_ebb.infra.dsh.home import Home
@@ -54,6 +57,21 @@ def test_a_search_that_another_indexer_overtakes_still_covers_the_whole_log(home
     assert sorted(hit.turn for hit in hits) == list(range(1, 31))
 
 
+def test_searches_that_begin_together_on_a_new_index_each_find_everything(home, cache):
+    for number in range(6):
+        store(home, f"s{number}", Script().turn("Hello."))
+    together = Barrier(3)
+
+    def search(_):
+        together.wait()
+        return len(found(home, "Hello"))
+
+    with ThreadPoolExecutor(together.parties) as pool:
+        for _ in range(15):
+            assert list(pool.map(search, range(together.parties))) == [6] * together.parties
+            shutil.rmtree(cache)
+
+
 def before_indexing(change):
     """As `progress`, it runs once the logs have been identified."""
     return lambda logs: (change(), logs)[1]
@@ -76,13 +94,15 @@ def test_a_log_that_vanishes_in_the_middle_of_a_run_is_passed_over(home):
 
 
 def test_many_edited_logs_are_forgotten_at_once_since_that_rewrites_the_index(home, monkeypatch):
-    calls, forget = [], TextStore.forget
-    monkeypatch.setattr(TextStore, "forget", lambda self, keys: (calls.append(len(keys)), forget(self, keys)))
+    statements, execute = [], SQLiteCursor.execute
+    monkeypatch.setattr(
+        SQLiteCursor, "execute", lambda *given: (statements.append(given[1]), execute(*given))[1]
+    )
     for word in ("before", "after"):
         for name in "abc":
             store(home, name, Script().turn(word))
         assert len(found(home, word)) == 3
-    assert calls == [3]
+    assert sum("optimize" in statement for statement in statements) == 1
 
 
 def test_a_log_of_an_older_format_is_not_indexed_again_for_being_touched(home, monkeypatch):
@@ -90,7 +110,7 @@ def test_a_log_of_an_older_format_is_not_indexed_again_for_being_touched(home, m
     log = shutil.copy(OLDER / "v0" / "talk.jsonl", folder / "session.jsonl")
     before = found(home, "the")
     os.utime(log)
-    monkeypatch.delattr(TextStore, "forget")
+    monkeypatch.delattr(TextStore, "_drop_unless_held")
     assert found(home, "the") == before != []
 
 

@@ -152,3 +152,14 @@ def test_the_limits_of_a_log_hold_inside_a_zip(tmp_path, unit, cause):
     first_line = write_log(tmp_path, "s", [], cwd="/work").read_bytes()
     with pytest.raises(EbbError, match=cause):
         open_session(zipped(tmp_path / "bomb.zip", {NAME: first_line + unit * 65 * 2**20}))
+
+
+def test_a_zips_directory_is_read_once_however_many_sessions_it_holds(tmp_path, monkeypatch):
+    header = '{"type":"session","version":4,"id":"s"}\n'
+    with ZipFile(tmp_path / "many.zip", "w") as archive:
+        for number in range(5):
+            archive.writestr(f"subagents/{number}/session.v4.jsonl", header)
+    readings, infolist = [], ZipFile.infolist
+    monkeypatch.setattr(ZipFile, "infolist", lambda opened: (readings.append(opened), infolist(opened))[1])
+    assert search_sessions("anything", home=tmp_path / "many.zip").hits == []
+    assert len(readings) == 1

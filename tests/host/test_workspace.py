@@ -39,6 +39,8 @@ def test_the_model_finds_and_reads_what_another_session_still_has_in_context(sta
     assert (hit["session"], hit["source"]) == (yesterday.id, "read src/app.py")
     assert f"from session {yesterday.id}" in today.tool("shake_read", ref=hit["ref"])
     assert today.read(hit["ref"]) == "The staging port is 8081."
+    [inside] = search(today, "8081", ref=hit["ref"])["hits"]
+    assert (inside["ref"], inside["session"]) == (hit["ref"], yesterday.id)
     assert today.search("staging port") == []
     assert "session" not in search(today, "价格")["hits"][0]
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import shutil
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -13,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import dsh_ebb
+from dsh_ebb.infra.dsh.archive import is_zip
 from dsh_ebb.infra.dsh.logfile import LogFile
 from tests.proof.effort import examples
 from tests.proof.inputs import damaged
@@ -67,6 +69,16 @@ def read_in_every_way(path):
     dsh_ebb.estimate_cost(path)
     dsh_ebb.write_report(path, path.with_name("report.html"), with_text=True)
     dsh_ebb.export_session(path).encode()
+    search_through_the_index(path)
+
+
+def search_through_the_index(path):
+    """In a home whose one log it replaces each time."""
+    home = path if is_zip(path) else path.with_name("home")
+    if home != path:
+        (folder := home / "sessions" / "project" / "session").mkdir(parents=True, exist_ok=True)
+        shutil.copy(path, folder / "session.v4.jsonl")
+    dsh_ebb.search_sessions("the tide", home=home)
 
 
 @fuzz
