@@ -62,22 +62,9 @@ class Recorder(SQLiteTrackingRecorder):
 
     def create_table(self) -> None:
         """Without the library's migration step, which fails when two processes begin at once."""
-        self._wait_for_its_journal()
         with self.datastore.get_connection(commit=True) as connection:
             for statement in (*_PRAGMAS, *self.create_table_statements):
                 connection.cursor().execute(statement)
-
-    def _wait_for_its_journal(self) -> None:
-        """The first connection sets a new file's journal mode. SQLite waits for any lock but that one."""
-        deadline = time.monotonic() + _JOURNAL_SECONDS
-        while time.monotonic() < deadline:
-            try:
-                with self.datastore.get_connection(commit=True):
-                    return
-            except sqlite3.OperationalError as error:
-                if not _is_no_damage(error):
-                    raise
-                time.sleep(0.01)
 
     def advance(self, cursor: SQLiteCursor, tracking: Tracking) -> bool:
         """Say whether the cursor moved. The library's `insert_tracking` would commit by itself."""
@@ -119,6 +106,7 @@ class IndexFile:
                 _has_lost_its_home, set(self.path.parent.glob("index-v*.sqlite")) - {self.path}
             ):
                 self._delete(f"{orphan.name}*")
+        _set_journal_mode(self.path)
         with closing(SQLiteDatastore(str(self.path), lock_timeout=patience_seconds)) as datastore:
             recorder = Recorder(datastore)
             recorder.create_table()
@@ -138,6 +126,21 @@ class IndexFile:
 def key_of(log: Path) -> str:
     """The workspace's folder and the session's. In ASCII, as SQLite refuses a lone surrogate."""
     return json.dumps("/".join(log.parts[-3:-1]))
+
+
+def _set_journal_mode(index: Path) -> None:
+    """The library would, but fail if another process did so at once, since SQLite waits for no lock here."""
+    deadline = time.monotonic() + _JOURNAL_SECONDS
+    with closing(sqlite3.connect(index, timeout=0)) as connection:
+        while time.monotonic() < deadline:
+            try:
+                connection.execute("PRAGMA journal_mode = WAL")
+            except sqlite3.OperationalError as error:
+                if not _is_no_damage(error):
+                    raise
+                time.sleep(0.01)
+            else:
+                return
 
 
 def _has_lost_its_home(index: Path) -> bool:
