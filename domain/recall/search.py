@@ -1,6 +1,5 @@
 """Searching: for the query as it is written if it occurs so, and otherwise by its words."""
 
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice, repeat
@@ -22,6 +21,8 @@ DEFAULT_HITS = 10
 DEFAULT_RANKED_HITS = 5
 MAX_HITS = 50
 MAX_QUERY = 1000
+_MOST_FOUND = 10**9
+"""`islice` refuses a number that does not fit a machine word."""
 _RELATED_HITS = 3
 _CONTEXT = 60
 _SNIPPET = 200
@@ -83,7 +84,7 @@ def search(corpora: Sequence[Corpus], query: Query) -> Hits:
     match = Match.REGEX if query.is_regex else Match.LITERAL
     finds = _by_regex(sources, query.text) if query.is_regex else _literally(sources, query.text)
     limit = query.limit or DEFAULT_HITS
-    found = list(islice(_each_once(finds), min(query.skip + limit + 1, sys.maxsize)))
+    found = list(islice(_each_once(finds), min(query.skip + limit + 1, _MOST_FOUND)))
     page = found[query.skip : query.skip + limit]
     rooms = _rooms(_ROOM_BY_AGE if len(page) > 1 else [_ROOM_OF_AN_ONLY_HIT])
     hits = [_hit(find, match, room) for find, room in zip(page, rooms, strict=False)]
