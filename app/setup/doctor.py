@@ -157,7 +157,7 @@ def _engine_command(home: Home, package: Path) -> list[str] | None:
     if not can_build_its_engine(package):
         return recorded or [shutil.which(PACKAGE) or PACKAGE, "engine"]
     found = read_json(home.last_engine_record).get("command") if home.last_engine_record.exists() else None
-    return next((command for command in (recorded, found) if command and shutil.which(command[0])), None)
+    return next((command for command in (recorded, found) if command and shutil.which(command[0])), recorded)
 
 
 def _config(profile: Profile) -> Check:

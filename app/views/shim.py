@@ -86,9 +86,11 @@ PHRASES = _SETUP | {
     },
     "engineMissing": {
         "en": "dsh-ebb's engine is not available: {cause}. The chat is unaffected. This copy of the plugin "
-        "cannot install one, so add the whole repository with `dsh plugin add` and restart DSH.",
+        "cannot install one, so add the whole repository with `dsh plugin add` and restart DSH. "
+        "In an SDK program, check the `python` argument of `sdk_patch`.",
         "zh": "dsh-ebb 引擎不可用：{cause}。对话不受影响。"
-        "这份插件副本无法自行安装引擎，请用 `dsh plugin add` 添加整个仓库后重启 DSH。",
+        "这份插件副本无法自行安装引擎，请用 `dsh plugin add` 添加整个仓库后重启 DSH。"
+        "在 SDK 程序中，请检查 `sdk_patch` 的 `python` 参数。",
     },
     "closing": {
         "en": "This session is closing. Open it again and repeat the command.",

@@ -108,7 +108,7 @@ def test_without_its_python_the_chat_goes_on_and_commands_give_the_remedy(start,
 
     assert OUTPUTS[0] in chat.say().text
     assert "ENOENT" in chat.refusal("/shake status")
-    assert "dsh-ebb doctor" in chat.say("Look.", calling("context_map")).last_result
+    assert "dsh plugin add" in chat.say("Look.", calling("context_map")).last_result
 
     interpreter(python)
     assert OUTPUTS[0] not in chat.say().text
