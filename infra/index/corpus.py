@@ -35,7 +35,8 @@ class IndexedTexts:
         self._store, self._sessions = store, sessions
         workspaces = {session.workspace for session in sessions.values()}
         places = list(map(place_of, workspaces))
-        self._places, self._in_places = json.dumps(places), "" if is_all else _any_of(map(_phrase, places))
+        self._places, self._any_place = json.dumps(places), _any_of(map(_phrase, places))
+        self._in_places = "" if is_all else self._any_place
         tools = store.select(f"SELECT name FROM tools WHERE {_IN_PLACES}", self._places)
         only_workspace = workspaces.pop() if len(workspaces) == 1 else None
         self._passes = filters.test((json.loads(name) for (name,) in tools), only_workspace or "")
@@ -55,10 +56,8 @@ class IndexedTexts:
             return Survey(0, 0, Counter(), lambda _: [])
         phrases = [_phrase(self._store.words.of(encode(term.word))) for term in terms.all]
         holders = Counter(dict(enumerate(map(self._count, phrases))))
-        [(newest,)] = self._store.select("SELECT max(id) FROM chunks")
-        [(mean_length,)] = self._store.select(
-            f"SELECT avg(length) FROM chunks WHERE id > ? - {_MOST_SORTED}", newest
-        )
+        statement = f"SELECT avg(length), max(id) FROM chunks WHERE id IN ({_MATCHING} LIMIT ?)"
+        [(mean_length, newest)] = self._store.select(statement, self._any_place, _MOST_SORTED)
         chunks = self._count(self._in_places) if self._in_places else newest
         return Survey(chunks, mean_length, holders, partial(self._likeliest, phrases, holders))
 

@@ -151,6 +151,10 @@ class TextStore:
             for (text_id,) in cursor.fetchall():
                 has_dropped |= self._drop_unless_held(cursor, text_id)
         if has_dropped:
+            cursor.execute(
+                "DELETE FROM tools WHERE NOT EXISTS "
+                "(SELECT 1 FROM texts WHERE place = tools.place AND facts -> 1 = tools.name)"
+            )
             # FTS5 only marks words as deleted until it rewrites them all.
             cursor.execute("INSERT INTO words (words) VALUES ('optimize')")
 

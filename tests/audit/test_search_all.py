@@ -144,12 +144,13 @@ def test_an_audit_stores_no_text_and_a_deleted_session_leaves_no_trace(home, cac
     store(home, "other", story())
     audit_sessions(home=home)
     assert SECRET.encode() not in indexed_bytes(cache)
+    store(home, "s", compacted(tool=SECRET))
     assert found(home, SECRET)
     assert SECRET.encode() in indexed_bytes(cache)
     shutil.rmtree(log.parent)
     notice(home)
     assert SECRET.encode() not in indexed_bytes(cache)
-    assert (found(home, SECRET), len(found(home, "TS2307"))) == ([], 1)
+    assert (found(home, SECRET), len(found(home, "TS2307", source="bash"))) == ([], 1)
 
 
 def test_text_that_was_edited_out_of_a_log_is_forgotten(home, cache):
