@@ -2,7 +2,7 @@
 import { spawn } from 'node:child_process'
 import { existsSync, readFileSync } from 'node:fs'
 import { homedir } from 'node:os'
-import { delimiter, join } from 'node:path'
+import { delimiter, isAbsolute, join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import manifest from './manifest.json' with { type: 'json' }
 
@@ -32,7 +32,8 @@ export function spawnOptions(signal) {
 
 /** @param {Launcher} launcher @param {AbortSignal} [signal] */
 export function launch([program, ...args], signal) {
-  const child = spawn(program, args, spawnOptions(signal))
+  // A relative DSH_HOME has to mean the same to the engine as it does to DSH.
+  const child = spawn(program, args, { ...spawnOptions(signal), ...(isAbsolute(program) && { cwd: undefined }) })
   if (child.stdin) return child
   // Out of file descriptors, Node gives a child without pipes. Its error comes later, and would end DSH if unheard.
   child.on('error', () => {})

@@ -139,6 +139,16 @@ def test_the_real_installers_without_a_network_give_that_cause(package, machine,
             assert "cannot be reached" in reply_with(host, "/shake retry", seconds=120)
 
 
+def test_a_build_that_does_not_fit_the_running_plugin_is_not_repeated(package, machine, dsh):
+    manifest = package / "app" / "shim" / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_bytes()) | {"protocol": 0}))
+    machine.add_uv()
+    with dsh() as host:
+        reply_with(host, "DSH needs a restart")
+        assert host.prompt("s", "Meanwhile.").finish_reason == "completed"
+    assert len(machine.installs) == 1
+
+
 def test_two_starts_at_once_and_a_kill_midway_leave_nothing_broken(home, package, machine, dsh):
     machine.add_uv().hold.touch()
     with dsh() as killed, Host(home.path, killed.model, env=machine.env, cwd=home.path / "other") as second:

@@ -95,7 +95,7 @@ export class Runtime {
     const folder = await this.#environments.begin(name)
     try {
       await build(folder, source, step => (this.obstacle = new PreparingError(step)), this.closing)
-      await askOnce(launch(onPython(pythonIn(folder)), this.closing), { op: 'identify' })
+      await requireFit(onPython(pythonIn(folder)), this.closing)
       await markReady(folder)
       return onPython(pythonIn(folder))
     } catch (error) {
@@ -105,14 +105,8 @@ export class Runtime {
   }
 
   /** @param {Launcher} launcher */
-  async #fits(launcher) {
-    try {
-      const signal = AbortSignal.any([this.closing, AbortSignal.timeout(PROBE_MS)])
-      const { version, protocol } = await askOnce(launch(launcher, signal), { op: 'identify' })
-      return version === manifest.version && protocol === manifest.protocol
-    } catch {
-      return false
-    }
+  #fits(launcher) {
+    return requireFit(launcher, AbortSignal.any([this.closing, AbortSignal.timeout(PROBE_MS)])).then(() => true, () => false)
   }
 
   /** @param {Launcher} launcher */
@@ -125,4 +119,11 @@ export class Runtime {
       .then(() => this.#environments.discardUnused())
       .catch(() => {})
   }
+}
+
+/** Even a new build may not fit, if a linked clone has been updated since DSH loaded us. @param {Launcher} launcher @param {AbortSignal} signal */
+async function requireFit(launcher, signal) {
+  const { version, protocol } = await askOnce(launch(launcher, signal), { op: 'identify' })
+  if (version !== manifest.version || protocol !== manifest.protocol)
+    throw new Error(`the engine is ${version} and the running plugin ${manifest.version}, so DSH needs a restart.`)
 }
