@@ -3,7 +3,11 @@ from contextlib import ExitStack
 
 import pytest
 
-from tests.support.lab import Lab
+pytest.register_assert_rewrite(
+    *(f"tests.proof.{name}" for name in ("judge", "machine", "oracle", "reenactment"))
+)
+
+from tests.support.lab import Lab  # noqa: E402 - a module must be registered before its first import
 
 # The CLI and DSH follow the system's language, and most assertions are in English.
 os.environ["LC_ALL"] = "C.UTF-8"

@@ -98,6 +98,8 @@ class WebApp:
 
     def command(self, line):
         """Run a slash command and return its reply, which must show without a click."""
+        # The app does not wait for our modules, and a script can type before they have loaded.
+        self.page.locator("link[href*='api/dsh-ebb/']").first.wait_for(state="attached")
         count = self._replies.count()
         self.composer.fill(f"{line} ")
         self.composer.press("Enter")

@@ -2,8 +2,8 @@
 
 import pytest
 
-from dsh_ebb import audit_sessions
 from dsh_ebb.domain.conversation.refs import REF
+from tests.support.lab import audited
 from tests.support.stories import OUTPUTS, bulky, turns
 from tests.support.tiers import compress, key
 from tests.testbed import OVERFLOW, filler
@@ -32,7 +32,7 @@ def test_a_pin_holds_against_a_shake_that_was_already_scheduled_until_it_is_rele
     assert not any(shown(chat.shake(shake)))
     stored = chat.stored()
     assert [(done.kind, done.reason) for done in stored.operations[1:3]] == [("pin", "T2"), ("unpin", "T2")]
-    assert audit_sessions(stored.path).operations == stored.operations
+    assert audited(stored) == stored.operations
     assert ">Unpin<" in chat.report()
 
 

@@ -2,10 +2,9 @@
 
 import pytest
 
-from dsh_ebb import audit_sessions
 from dsh_ebb.domain.conversation.markers import OPENING
 from dsh_ebb.domain.conversation.refs import REF
-from tests.support.lab import OUR_WRITES
+from tests.support.lab import OUR_WRITES, audited
 from tests.support.script import Script, Use
 from tests.support.stories import FENCE, OUTPUTS, THOUGHT, bulky, turns
 from tests.support.tiers import compress, key
@@ -48,7 +47,7 @@ def test_after_undoing_a_plain_shake_the_messages_are_those_from_before_it(lab):
         ("shake", freed),
         ("undo", -freed),
     ]
-    assert audit_sessions(stored.path).operations == stored.operations
+    assert audited(stored) == stored.operations
     assert taken(chat) == []
     assert [message.kind for message in stored.show().messages if message.role == "tool"] == ["result"] * 3
     assert f"it added {freed:,} tokens" in chat.command("/shake status")

@@ -2,10 +2,6 @@ import pytest
 
 from tests.testbed import Host, ScriptedModel
 
-pytest.register_assert_rewrite(
-    *(f"tests.proof.{name}" for name in ("judge", "machine", "oracle", "reenactment"))
-)
-
 
 @pytest.fixture(scope="package")
 def judge(tmp_path_factory):

@@ -186,14 +186,18 @@ class Histories(RuleBasedStateMachine):
             assert f"would add {-oracle.freed[restore]:,} tokens" in shown["text"]
 
     @precondition(lambda self: self.log.rows)
-    @rule(pick=picks, kind=targets, then=st.sampled_from([None, "", "deep", "compress"]))
-    def pin(self, pick, kind, then):
+    @rule(
+        pick=picks, kind=targets, then=st.sampled_from([None, "", "deep", "compress"]), regrets=st.booleans()
+    )
+    def pin(self, pick, kind, then, regrets):
         """It may come between the scheduling of a shake and its run."""
         if then in ("", "deep"):
             self.agent.command(self.log, then)
         self.agent.command(self.log, f"pin {self._target(pick, kind)}")
         if then is not None:
             self._turn(compressing() if then == "compress" else [], [], None)
+        if regrets and self.log.oracle.pins:
+            self.unpin(pick)
 
     @precondition(lambda self: self.log.oracle.pins)
     @rule(pick=picks)

@@ -45,6 +45,7 @@ def path(tmp_path_factory):
     return tmp_path_factory.mktemp("older") / "session.jsonl"
 
 
+@pytest.mark.filterwarnings("ignore::dsh_ebb.EbbWarning")
 @examples(300, 20_000)
 @given(lines=broken_logs())
 def test_a_broken_older_log_opens_or_is_refused(path, lines):

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import psutil
 
-from dsh_ebb import open_session, sdk_patch, write_report
+from dsh_ebb import audit_sessions, open_session, sdk_patch, write_report
+from dsh_ebb.api.operation import Operation
 from dsh_ebb.domain.conversation.refs import REF
 from tests.testbed import Call, Host, Reply, ScriptedModel, plugin_row
 
@@ -25,6 +26,11 @@ def interpreter(path, body=f'exec "{sys.executable}" "$@"'):
     path.write_text(f"#!/bin/sh\n{body}\n")
     path.chmod(0o755)
     return path
+
+
+def audited(session):
+    """The operations that the audit finds in a stored session's log. It skims where a session replays."""
+    return list(map(Operation.of, audit_sessions(session.path).operations))
 
 
 def engines_of(host):
