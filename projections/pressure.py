@@ -33,7 +33,7 @@ def append(state: SessionState, event: MessageAppended) -> None:
         meter.unestimated = max(0, reported - meter.tool_tokens - state.surface.tokens)
         if meter.selected == meter.selected_for_this_step:
             meter.selected = None
-        if reported > _BEYOND_DOUBT * meter.learned_budgets.get(meter.route, reported):
+        if (learned := meter.learned_budgets.get(meter.route)) and reported > _BEYOND_DOUBT * learned:
             del meter.learned_budgets[meter.route]  # The overflow that taught it had some other cause.
         if latches.baseline is None and meter.window:
             latches.baseline = state.used

@@ -17,7 +17,7 @@ from dsh_ebb.domain.conversation.stand_ins import originals_of
 from dsh_ebb.domain.recall.reading import find
 from dsh_ebb.domain.shake.lifecycle import RestoreScheduled, Scheduled
 from dsh_ebb.domain.shake.pins import Pinned
-from dsh_ebb.infra.dsh.from_rows import RecordLogged
+from dsh_ebb.infra.dsh.from_rows import RecordLogged, RowReader
 from dsh_ebb.infra.dsh.home import Home, NoHomeError
 from dsh_ebb.infra.dsh.inspection import Finding, FindingKind, inspect
 from dsh_ebb.infra.dsh.log_faults import DamagedLogError, LogFileError
@@ -129,7 +129,7 @@ class Check:
             cause = error.reason if isinstance(error, LogFileError) else error
             kind = FindingKind.REFUSED if isinstance(cause, DamagedLogError) else FindingKind.UNREADABLE
             self._note(replay.state.position.next_seq, [CheckEndedError(cause)], kind)
-        if log.torn and _hides_damage(log):
+        if log.torn and _hides_damage(log, replay.state.position.next_seq):
             self._note(replay.state.position.next_seq, [IntegrityError(Flaw.FALSE_TAIL)])
         for seq in replay.upcaster.altered:
             self._note(seq, [IntegrityError(Flaw.ALTERED_TEXT)])
@@ -184,11 +184,11 @@ class Check:
                 yield IntegrityError(Flaw.ALTERED_STEP, whole.message)
 
 
-def _hides_damage(log: LogFile) -> bool:
-    """A frame whose length is damaged looks cut to DSH, though sound frames follow it."""
+def _hides_damage(log: LogFile, tail_seq: int) -> bool:
+    """DSH also takes a frame with a damaged length, or a malformed event in the last turn, for a cut write."""
     again = LogFile(log.path)
     with suppress(UnreadableLogError):
-        deque(again.rows(), maxlen=0)
+        deque(map(RowReader(again.header, again.damage).read, again.rows(tail_seq)), maxlen=0)
     return bool(again.damage)
 
 

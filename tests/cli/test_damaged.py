@@ -9,6 +9,7 @@ import zstandard
 
 from dsh_ebb import EbbWarning, audit_sessions, open_session, search_sessions
 from dsh_ebb.infra.dsh.logfile import LogFile
+from dsh_ebb.infra.dsh.recording import with_usage
 from dsh_ebb.infra.read_ahead import ReadAhead
 from tests.cli.test_reading import run
 from tests.support.script import Script, Use
@@ -159,3 +160,14 @@ def test_the_engine_reads_nothing_ahead_past_damage(tmp_path):
     ahead = ReadAhead(LogFile(store(tmp_path, [*ROWS[:AT], *ROWS[AT + 1 :]])))
     ahead._thread.join()
     assert ahead.take() is None
+
+
+def test_a_malformed_last_event_is_damage_though_dsh_takes_it_for_a_cut_write(tmp_path):
+    without_data = {"type": "session/end-seed", "seq": len(ROWS), "time": 1}
+    session = opened(store(tmp_path, [*ROWS, without_data]), "Missing: 1 event")
+    assert "looks like a cut write" in str(session.verify().findings)
+
+
+def test_a_negative_usage_does_not_stop_the_reading(tmp_path):
+    rows = [with_usage(row, -9, 0) if row["type"] == "assistant/message" else row for row in ROWS]
+    assert len(open_session(store(tmp_path, rows)).surface) > 6

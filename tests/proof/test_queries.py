@@ -3,6 +3,7 @@
 import json
 import re
 from itertools import count
+from shutil import rmtree
 
 import pytest
 from hypothesis import example, given
@@ -80,8 +81,15 @@ def test_any_query_gets_hits_or_a_refusal(home, query, regex, source, turns, lim
 
 @pytest.fixture(scope="module")
 def new_homes(tmp_path_factory):
+    """Each is deleted after use, since a new index looks at the index of every home that still exists."""
     folder = tmp_path_factory.mktemp("quotations")
-    return (folder / str(number) for number in count())
+
+    def homes():
+        for number in count():
+            yield (home := folder / str(number))
+            rmtree(home)
+
+    return homes()
 
 
 def in_other_case(text):

@@ -13,7 +13,7 @@ _FLAWS = {
     Flaw.ALTERED_STEP: "step {short} fails the checksum that the shake froze",
     Flaw.ALTERED_QUOTATION: "the restored history does not hold the original text of {short}",
     Flaw.DEAD_PIN: "nothing in the context matches the pin {short}",
-    Flaw.FALSE_TAIL: "a corrupt zstd frame looks like a cut write, so DSH will drop all that follows it; "
+    Flaw.FALSE_TAIL: "damage to the file looks like a cut write, so DSH will drop all that follows it; "
     "copy the file before DSH opens it",
 }
 
