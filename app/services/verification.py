@@ -185,7 +185,7 @@ class Check:
 
 
 def _hides_damage(log: LogFile, tail_seq: int) -> bool:
-    """DSH also takes a frame with a damaged length, or a malformed event in the last turn, for a cut write."""
+    """To DSH, a frame with a damaged length and a malformed event in the last turn both look cut."""
     again = LogFile(log.path)
     with suppress(UnreadableLogError):
         deque(map(RowReader(again.header, again.damage).read, again.rows(tail_seq)), maxlen=0)
