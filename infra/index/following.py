@@ -25,9 +25,9 @@ def identify(store: TextStore, paths: Iterable[Path]) -> None:
     """Note whose logs these are now. What was indexed stays only if a log has done nothing but grow."""
     revisions = []
     for path in paths:
-        known = store.session(key := key_of(path))
-        if not known or known.stamp != stamp_of(path):
-            revisions.append(Revision(key, known, _identity(path, known)))
+        known, stamp = store.session(key := key_of(path)), stamp_of(path)
+        if not known or known.stamp != stamp:
+            revisions.append(Revision(key, known, _identity(LogFile(path), stamp, known)))
     store.revise(revisions)  # All at once, since erasing any text rewrites the index.
 
 
@@ -40,9 +40,8 @@ def follow(store: TextStore, path: Path) -> None:
             return
 
 
-def _identity(path: Path, known: IndexedSession | None) -> IndexedSession:
+def _identity(log: LogFile, stamp: str, known: IndexedSession | None) -> IndexedSession:
     """It keeps the checksum of what is indexed, if that still holds."""
-    stamp, log = stamp_of(path), LogFile(path)
     try:
         header = log.header
         # An older format is converted as a whole, so a longer file can give other rows at the same seqs.
